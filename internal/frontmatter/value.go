@@ -1,0 +1,148 @@
+package frontmatter
+
+import (
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// value is one key's value, in both of the ways a caller may want it.
+type value struct {
+	text  string
+	items []string
+}
+
+// parseValue reads what follows a key's colon. A problem's line counts from 0.
+func parseValue(lines []string) (value, *Problem) {
+	typed := typedText(lines)
+	var root yaml.Node // a Node keeps aliases unexpanded
+	if yaml.Unmarshal([]byte("key: "+strings.Join(lines, "\n")), &root) == nil {
+		if v, ok := fromYAML(root.Content[0].Content[1], typed); ok {
+			return v, nil
+		}
+		return value{typed, typedItems(typed)}, nil
+	}
+	if typed == "" {
+		return value{}, nil
+	}
+	closer, opens := closerOf(typed[0])
+	if opens && strings.IndexByte(typed[1:], closer) < 0 {
+		return value{}, &Problem{0, "a quote or bracket in the front matter is not closed"}
+	}
+	for i, line := range lines {
+		if i > 0 && !opens && !isBlankOrComment(line) && !strings.ContainsAny(line[:1], " \t-") {
+			return value{}, &Problem{i, notAKey}
+		}
+	}
+	items := typedItems(typed)
+	if opens && len(items) == 1 {
+		typed = unquote(typed)
+	}
+	return value{strings.ReplaceAll(typed, "\n", " "), items}, nil
+}
+
+// fromYAML converts a text or a list of texts.
+func fromYAML(node *yaml.Node, typed string) (value, bool) {
+	if text, ok := scalar(node); ok {
+		return value{text, splitItems(text)}, true
+	}
+	v := value{text: typed}
+	for _, item := range node.Content {
+		text, ok := scalar(item)
+		if !ok {
+			return value{}, false
+		}
+		if text != "" {
+			v.items = append(v.items, text)
+		}
+	}
+	return v, node.Kind == yaml.SequenceNode
+}
+
+// scalar returns a node's text. What YAML takes for a tag, as in !vendor/**, was
+// not meant as one.
+func scalar(node *yaml.Node) (string, bool) {
+	if node.Tag == "!!null" {
+		return "", true
+	}
+	return strings.TrimSpace(node.Value), node.Kind == yaml.ScalarNode && strings.HasPrefix(node.Tag, "!!")
+}
+
+// typedText joins the lines, trimmed, without blank lines and comment lines.
+func typedText(lines []string) string {
+	var kept []string
+	for _, line := range lines {
+		if !isBlankOrComment(line) {
+			kept = append(kept, strings.TrimSpace(line))
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// typedItems reads a list that YAML refuses: "- item" lines, [a, b] or a, b.
+func typedItems(typed string) []string {
+	lines := strings.Split(typed, "\n")
+	for i, line := range lines {
+		line, _, _ = strings.Cut(line, " #")
+		if line == "-" {
+			line = ""
+		}
+		lines[i] = strings.TrimPrefix(line, "- ")
+	}
+	text := strings.TrimSpace(strings.Join(lines, "\n"))
+	if strings.HasPrefix(text, "[") && groupEnd(text, 0) == len(text)-1 {
+		text = text[1 : len(text)-1]
+	}
+	return splitItems(text)
+}
+
+// splitItems splits text at commas and line ends outside groups and quotes.
+func splitItems(text string) []string {
+	var items []string
+	for text != "" {
+		text = strings.TrimLeft(text, " \t")
+		end := 0
+		for ; end < len(text) && text[end] != ',' && text[end] != '\n'; end++ {
+			// A quote counts only at the start of an item: it may be an apostrophe.
+			if c := text[end]; c == '{' || c == '[' || end == 0 && (c == '"' || c == '\'') {
+				end = min(groupEnd(text, end), len(text)-1)
+			}
+		}
+		if item := unquote(strings.TrimSpace(text[:end])); item != "" {
+			items = append(items, item)
+		}
+		text = text[min(end+1, len(text)):]
+	}
+	return items
+}
+
+// groupEnd returns the offset of what closes the bracket, brace or quote at
+// start, or len(text).
+func groupEnd(text string, start int) int {
+	closer, _ := closerOf(text[start])
+	for i, depth := start+1, 1; i < len(text); i++ {
+		switch text[i] {
+		case closer:
+			if depth--; depth == 0 {
+				return i
+			}
+		case text[start]:
+			depth++
+		}
+	}
+	return len(text)
+}
+
+func closerOf(opener byte) (byte, bool) {
+	if i := strings.IndexByte(`[{"'`, opener); i >= 0 {
+		return `]}"'`[i], true
+	}
+	return 0, false
+}
+
+func unquote(s string) string {
+	if len(s) >= 2 && (s[0] == '"' || s[0] == '\'') && s[len(s)-1] == s[0] {
+		return s[1 : len(s)-1]
+	}
+	return s
+}
