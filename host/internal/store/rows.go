@@ -1,0 +1,124 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+)
+
+// ProjectKey is what all state of a project hangs on. The host makes it and never
+// reuses it, so a new project inherits nothing from a deleted one of the same id.
+type ProjectKey int64
+
+// The keys with a fixed meaning.
+const (
+	NoProject      ProjectKey = 0 // NULL in the chats and activity tables
+	DefaultProject ProjectKey = 1 // always exists
+)
+
+// The errors of looking something up.
+var (
+	ErrUnknownProject = errors.New("unknown project")
+	ErrUnknownChat    = errors.New("unknown chat")
+)
+
+// Project is a row of the projects table.
+type Project struct {
+	Key        ProjectKey
+	UID        string // such as p_3f9a1c0d7e21: the key, in a form that no other home has either
+	ID         string
+	Alias      string
+	Dir        string // absolute; "" if it has no folder
+	Owned      bool   // the host made Dir
+	SideDir    string // holds logs/ and scratch/
+	Title      string
+	WorkDir    string
+	CreatedAt  time.Time
+	AccessedAt time.Time
+}
+
+// ScratchDir returns the part of the side folder that agents may use.
+func (p Project) ScratchDir() string { return filepath.Join(p.SideDir, "scratch") }
+
+// Project returns the project with a key, or ErrUnknownProject. q is s or a
+// transaction of s.
+func (s *Store) Project(ctx context.Context, q Querier, key ProjectKey) (Project, error) {
+	found, err := s.Projects(ctx, q, `key = ?`, key)
+	if err != nil {
+		return Project{}, err
+	}
+	if len(found) == 0 {
+		return Project{}, ErrUnknownProject
+	}
+	return found[0], nil
+}
+
+// Projects returns the projects that meet an SQL condition, by id.
+func (s *Store) Projects(ctx context.Context, q Querier, where string, args ...any) ([]Project, error) {
+	return All(ctx, q, func(row Scanner) (p Project, err error) {
+		var created, accessed int64
+		err = row.Scan(&p.Key, &p.UID, &p.ID, &p.Alias, &p.Dir, &p.Owned, &p.Title, &p.WorkDir, &created, &accessed)
+		p.Dir, p.WorkDir, p.SideDir = s.FromStored(p.Dir), s.FromStored(p.WorkDir), s.StatePath("projects", p.UID)
+		p.CreatedAt, p.AccessedAt = fromMillis(created), fromMillis(accessed)
+		return p, err
+	}, `SELECT key, uid, id, ifnull(alias, ''), ifnull(dir, ''), owned, title, work_dir, created_at, accessed_at
+		FROM projects WHERE `+where+` ORDER BY id`, args...)
+}
+
+// Chat is a row of the chats table.
+type Chat struct {
+	ID        string
+	Project   ProjectKey
+	Profile   string
+	Preset    string
+	WorkDir   string // absolute; "" means the project's folder
+	CreatedAt time.Time
+	UpdatedAt time.Time
+}
+
+// ChatColumns is the select list that ScanChat reads.
+const ChatColumns = `id, ifnull(project, 0), profile, preset, work_dir, created_at, updated_at`
+
+// ScanChat reads a row of ChatColumns.
+func (s *Store) ScanChat(row Scanner) (c Chat, err error) {
+	var created, updated int64
+	err = row.Scan(&c.ID, &c.Project, &c.Profile, &c.Preset, &c.WorkDir, &created, &updated)
+	c.WorkDir, c.CreatedAt, c.UpdatedAt = s.FromStored(c.WorkDir), fromMillis(created), fromMillis(updated)
+	return c, err
+}
+
+// Chat returns the chat with an id, or ErrUnknownChat.
+func (s *Store) Chat(ctx context.Context, q Querier, id string) (Chat, error) {
+	c, err := s.ScanChat(q.QueryRowContext(ctx, `SELECT `+ChatColumns+` FROM chats WHERE id = ?`, id))
+	if errors.Is(err, sql.ErrNoRows) {
+		return Chat{}, fmt.Errorf("%w %.80q", ErrUnknownChat, id)
+	}
+	return c, err
+}
+
+// ToStored returns an absolute path as the tables keep it: relative if it is
+// inside the home, so that a home can be moved or restored elsewhere.
+func (s *Store) ToStored(path string) string {
+	if rel, err := filepath.Rel(s.home, path); err == nil && filepath.IsLocal(rel) {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+// FromStored undoes ToStored.
+func (s *Store) FromStored(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.home, filepath.FromSlash(path))
+}
+
+func fromMillis(ms int64) time.Time {
+	if ms == 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(ms).UTC()
+}

@@ -1,0 +1,205 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/host/internal/store/storetest"
+)
+
+func TestOpenMakesPrivateFilesUnderAnyName(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs Unix names and modes")
+	}
+	s := storetest.Open(t, filepath.Join(t.TempDir(), "a b?c#d%20"), store.Options{})
+	storetest.AddProject(t, s, "app", "")
+	entries, err := os.ReadDir(s.StatePath())
+	require.NoError(t, err)
+	require.FileExists(t, s.Path()+"-wal")
+	for _, entry := range entries {
+		info, err := entry.Info()
+		require.NoError(t, err)
+		assert.Zero(t, info.Mode().Perm()&0o077, entry.Name())
+	}
+}
+
+func TestManyCreateAndWriteAtOnce(t *testing.T) {
+	home, ctx := t.TempDir(), t.Context()
+	var wg sync.WaitGroup
+	for range 6 {
+		wg.Go(func() {
+			s, err := store.Open(ctx, home, store.Options{})
+			if !assert.NoError(t, err) {
+				return
+			}
+			for range 10 {
+				assert.NoError(t, s.Write(ctx, func(tx *store.Tx) error {
+					p, err := s.Project(ctx, tx, store.DefaultProject)
+					if err == nil {
+						_, err = tx.ExecContext(ctx, `UPDATE projects SET title = ?`, p.Title+"+")
+					}
+					return err
+				}))
+			}
+			assert.NoError(t, s.Close())
+		})
+	}
+	wg.Wait()
+	s := storetest.Open(t, home, store.Options{})
+	p, err := s.Project(ctx, s, store.DefaultProject)
+	require.NoError(t, err)
+	assert.Equal(t, 60, strings.Count(p.Title, "+"))
+}
+
+func folderContent(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	entries, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	content := map[string]string{}
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		require.NoError(t, err)
+		content[entry.Name()] = string(data)
+	}
+	return content
+}
+
+func TestMigrationKeepsDataAndShutsOutTheOlderRelease(t *testing.T) {
+	home, ctx := t.TempDir(), t.Context()
+	old := storetest.Open(t, home, store.Options{})
+	key := storetest.AddProject(t, old, "app", "")
+
+	_, err := store.OpenNext(ctx, home, `CREATE TABLE next (a)`, `nonsense`)
+	require.ErrorContains(t, err, "migrating to schema")
+	storetest.AddChat(t, old, "still-writable", key)
+
+	next, err := store.OpenNext(ctx, home, `CREATE TABLE next (a)`)
+	require.NoError(t, err)
+	_, err = next.Project(ctx, next, key)
+	require.NoError(t, err)
+	require.ErrorIs(t, old.Write(ctx, func(*store.Tx) error { return nil }), store.ErrNewerSchema)
+
+	// A copy made now is what a killed process leaves: the news is only in the log.
+	killed := t.TempDir()
+	require.NoError(t, os.CopyFS(killed, os.DirFS(home)))
+	require.NoError(t, errors.Join(old.Close(), next.Close()))
+
+	for _, home := range []string{home, killed} {
+		dir := filepath.Join(home, "situate")
+		before := folderContent(t, dir)
+		_, err = store.Open(ctx, home, store.Options{})
+		require.ErrorIs(t, err, store.ErrNewerSchema)
+		require.ErrorContains(t, err, "host.db")
+		after := folderContent(t, dir)
+		delete(before, "host.db-shm") // an index of the log, which any reader rebuilds
+		delete(after, "host.db-shm")
+		assert.True(t, assert.ObjectsAreEqual(before, after), "files changed")
+	}
+}
+
+func TestOpenRefusesWhatIsNotOurs(t *testing.T) {
+	s := storetest.Open(t, t.TempDir(), store.Options{})
+	storetest.Exec(t, s, `PRAGMA application_id = 7`)
+	require.NoError(t, s.Close())
+	_, err := store.Open(t.Context(), s.Home(), store.Options{})
+	require.ErrorContains(t, err, "another program")
+
+	require.NoError(t, os.WriteFile(s.Path(), []byte(strings.Repeat("notes\n", 100)), 0o600))
+	_, err = store.Open(t.Context(), s.Home(), store.Options{})
+	require.ErrorContains(t, err, "not a database")
+
+	_, err = store.Open(t.Context(), "", store.Options{})
+	require.ErrorContains(t, err, "no home")
+}
+
+func TestGeneration(t *testing.T) {
+	home, ctx := t.TempDir(), t.Context()
+	reader, writer := storetest.Open(t, home, store.Options{}), storetest.Open(t, home, store.Options{})
+	generation := func() store.Generation {
+		g, err := reader.Generation(ctx)
+		require.NoError(t, err)
+		require.True(t, reader.IsCurrent(g))
+		return g
+	}
+	g := generation()
+	require.NoError(t, writer.WriteQuietly(ctx, func(tx *store.Tx) error { return tx.Record(ctx, store.Event{Name: "x"}) }))
+	assert.True(t, reader.IsCurrent(g), "a quiet write")
+
+	died := errors.New("died before the commit")
+	require.ErrorIs(t, writer.WriteQuietly(ctx, func(tx *store.Tx) error { return errors.Join(tx.PublishNext(ctx), died) }), died)
+	assert.False(t, reader.IsCurrent(g))
+	g = generation()
+
+	storetest.AddProject(t, writer, "app", "")
+	assert.False(t, reader.IsCurrent(g))
+	assert.Greater(t, generation(), g)
+}
+
+func TestDeletingAProjectKeepsItsChatsAndRetiresItsKey(t *testing.T) {
+	s, ctx := storetest.Open(t, t.TempDir(), store.Options{}), t.Context()
+	key := storetest.AddProject(t, s, "app", "")
+	storetest.AddChat(t, s, "c", key)
+	require.NoError(t, s.Write(ctx, func(tx *store.Tx) error { return tx.Record(ctx, store.Event{Project: key, Name: "x"}) }))
+	for _, query := range []string{`DELETE FROM activity`, `UPDATE activity SET event = 'y'`} {
+		require.ErrorContains(t, s.Write(ctx, func(tx *store.Tx) error {
+			_, err := tx.ExecContext(ctx, query)
+			return err
+		}), "append-only")
+	}
+	storetest.Exec(t, s, `DELETE FROM projects WHERE key = ?`, key)
+
+	chat, err := s.Chat(ctx, s, "c")
+	require.NoError(t, err)
+	assert.Equal(t, store.NoProject, chat.Project)
+	assert.Empty(t, storetest.Events(t, s, key))
+	assert.Greater(t, storetest.AddProject(t, s, "app", ""), key)
+}
+
+func TestRecord(t *testing.T) {
+	s := storetest.Open(t, t.TempDir(), store.Options{
+		Now: func() time.Time { return time.UnixMilli(42) },
+		Mask: func(_ context.Context, key store.ProjectKey) (func(string) string, error) {
+			if key == store.NoProject {
+				return nil, os.ErrPermission
+			}
+			return strings.NewReplacer("hunter2", "***").Replace, nil
+		},
+	})
+	record := func(ctx context.Context, key store.ProjectKey) error {
+		return s.WriteQuietly(ctx, func(tx *store.Tx) error {
+			return tx.Record(ctx, store.Event{Project: key, Name: "x.done", Chat: "c", Detail: "with hunter2"})
+		})
+	}
+	require.NoError(t, record(store.WithActor(t.Context(), store.Actor{Kind: store.Agent, Name: "maya"}), store.DefaultProject))
+	require.NoError(t, record(t.Context(), store.NoProject))
+	require.ErrorContains(t, record(store.WithActor(t.Context(), store.Actor{Kind: "robot"}), store.NoProject), `"robot"`)
+
+	rows, err := store.All(t.Context(), s, store.Column[string],
+		`SELECT concat_ws('|', at, actor_kind, actor, event, chat, detail) FROM activity ORDER BY seq`)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"42|agent|maya|x.done|c|with ***", "42|user||x.done|c|" + store.Withheld}, rows)
+}
+
+func TestAWaitingWriterHonoursItsContext(t *testing.T) {
+	home := t.TempDir()
+	first, second := storetest.Open(t, home, store.Options{}), storetest.Open(t, home, store.Options{})
+	require.NoError(t, first.Write(t.Context(), func(*store.Tx) error {
+		for _, s := range []*store.Store{first, second} {
+			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+			assert.ErrorIs(t, s.Write(ctx, func(*store.Tx) error { return nil }), context.DeadlineExceeded)
+			cancel()
+		}
+		return nil
+	}))
+}

@@ -1,0 +1,107 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+)
+
+// Querier is what reading needs. *Store and *Tx both have it.
+type Querier interface {
+	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// Tx is a transaction. The method that began it ends it.
+type Tx struct {
+	*sql.Tx
+	store *Store
+}
+
+// QueryContext runs one reading statement outside any transaction.
+func (s *Store) QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	return s.db.QueryContext(ctx, query, args...)
+}
+
+// QueryRowContext is QueryContext for at most one row.
+func (s *Store) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
+	return s.db.QueryRowContext(ctx, query, args...)
+}
+
+// Read runs fn on one consistent snapshot. It neither waits for writers nor
+// holds them up.
+func (s *Store) Read(ctx context.Context, fn func(*Tx) error) error {
+	return s.transact(ctx, &sql.TxOptions{ReadOnly: true}, fn)
+}
+
+// Write runs fn as the only writer of all processes, and commits unless fn
+// fails. It starts a new Generation, so every chat's cached request is prepared
+// again. Writes do not nest.
+func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
+	return s.WriteQuietly(ctx, func(tx *Tx) error {
+		if err := fn(tx); err != nil {
+			return err
+		}
+		return tx.publishGeneration(ctx, 1)
+	})
+}
+
+// WriteQuietly is Write for what no cached request depends on: activity,
+// memories, the knowledge index, heartbeats.
+func (s *Store) WriteQuietly(ctx context.Context, fn func(*Tx) error) error {
+	select {
+	case s.writer <- struct{}{}:
+		defer func() { <-s.writer }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return s.transact(ctx, nil, func(tx *Tx) error {
+		// A newer release may have migrated the database since it was opened.
+		if _, err := s.storedVersion(ctx, tx); err != nil {
+			return fmt.Errorf("%s: %w", s.Path(), err)
+		}
+		return fn(tx)
+	})
+}
+
+func (s *Store) transact(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err = fn(&Tx{Tx: tx, store: s}); err == nil {
+		err = tx.Commit()
+	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err() // and not "transaction has already been rolled back"
+	}
+	return err
+}
+
+// Scanner is a *sql.Row or *sql.Rows.
+type Scanner interface{ Scan(dest ...any) error }
+
+// All runs a query and returns what scan makes of each row.
+func All[T any](ctx context.Context, q Querier, scan func(Scanner) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := q.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = rows.Close() }()
+	var all []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, item)
+	}
+	return all, rows.Err()
+}
+
+// Column is the scan function of All for rows of one column.
+func Column[T any](row Scanner) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}
