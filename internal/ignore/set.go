@@ -1,0 +1,117 @@
+package ignore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/charset"
+	"github.com/situate-dev/situate/internal/diag"
+)
+
+// Limits that bound the time of one match. The last two count every rule in
+// force in a folder.
+const (
+	maxLineLength    = 1024
+	maxRules         = 50_000
+	maxWildcardBytes = 64 << 10
+)
+
+// set is the patterns of one ignore file.
+type set struct {
+	source   string
+	patterns []pattern // last line first, so the first match decides
+	// lastBytes[i] is the byte that a name must end in to match patterns[i], or
+	// zero for any.
+	lastBytes string
+	// A project path becomes one relative to the file's folder by losing trim
+	// bytes and gaining lead.
+	trim int
+	lead string
+}
+
+// load is how much of the limits the rules in force use.
+type load struct{ rules, wildcardBytes int }
+
+func parseSet(source, text string, used *load) (*set, []diag.Diagnostic) {
+	var problems []diag.Diagnostic
+	if charset.IsUTF16(text) {
+		text = charset.Decode(text)
+		problems = append(problems, diag.Warn(diag.Encoding, source, 0, "saved as UTF-16: the rules apply here, but git cannot read them"))
+	}
+	s := &set{source: source}
+	number, longLines := 0, 0
+	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+		number++
+		if line = trimLine(line); strings.HasPrefix(line, "#") {
+			continue
+		}
+		if len(line) > maxLineLength {
+			if longLines++; longLines == 1 {
+				cause := fmt.Sprintf("ignore rules longer than %d bytes are not applied", maxLineLength)
+				problems = append(problems, diag.Warn(diag.Limit, source, number, cause))
+			}
+			continue
+		}
+		p, ok := parsePattern(line, number)
+		if !ok {
+			continue
+		}
+		if used.rules >= maxRules || used.wildcardBytes+p.cost() > maxWildcardBytes {
+			cause := fmt.Sprintf("this rule and the rest are not applied: the limit is %d rules, with %d KiB of wildcard patterns", maxRules, maxWildcardBytes>>10)
+			problems = append(problems, diag.Warn(diag.Limit, source, number, cause))
+			break
+		}
+		used.rules++
+		used.wildcardBytes += p.cost()
+		s.patterns = append(s.patterns, p)
+	}
+	s.index()
+	return s, problems
+}
+
+// index puts the patterns, which are in the order of their lines, in the order
+// of matching.
+func (s *set) index() {
+	slices.Reverse(s.patterns)
+	lastBytes := make([]byte, len(s.patterns))
+	for i, p := range s.patterns {
+		if p.suffix != "" {
+			lastBytes[i] = p.suffix[len(p.suffix)-1]
+		}
+	}
+	s.lastBytes = string(lastBytes)
+}
+
+// find returns the last pattern that matches the entry name of folder dir.
+func (s *set) find(dir, name string, isDir bool) *pattern {
+	best := len(s.patterns)
+	for _, last := range [...]byte{name[len(name)-1], 0} {
+		for i := 0; i < best; i++ {
+			skip := strings.IndexByte(s.lastBytes[i:best], last)
+			if skip < 0 {
+				break
+			}
+			i += skip
+			if p := &s.patterns[i]; p.mayMatch(name, isDir) && s.matches(p, dir, name) {
+				best = i
+			}
+		}
+	}
+	if best == len(s.patterns) {
+		return nil
+	}
+	return &s.patterns[best]
+}
+
+func (s *set) matches(p *pattern, dir, name string) bool {
+	if p.anchored {
+		if dir != "." {
+			name = dir + "/" + name
+		}
+		name = s.lead + name[s.trim:]
+	}
+	return p.matcher().MatchDetail(name).Matched
+}
+
+func (s *set) rule(p *pattern) Rule { return Rule{Source: s.source, Line: p.line, Pattern: p.text} }

@@ -1,0 +1,43 @@
+// Package parallel spreads a loop over the processors.
+package parallel
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+)
+
+// Each calls do(0) to do(n-1), starting them in order, and returns when the
+// calls have ended. It starts no more after one fails or ctx ends, and then
+// returns one of the errors.
+func Each(ctx context.Context, n int, do func(i int) error) error {
+	var (
+		next    atomic.Int64
+		failure atomic.Pointer[error]
+		helpers sync.WaitGroup
+	)
+	work := func() {
+		for failure.Load() == nil && ctx.Err() == nil {
+			i := int(next.Add(1)) - 1
+			if i >= n {
+				return
+			}
+			if err := do(i); err != nil {
+				first := err
+				failure.CompareAndSwap(nil, &first)
+			}
+		}
+	}
+	if n > 1 {
+		for range min(n, runtime.GOMAXPROCS(0)) - 1 {
+			helpers.Go(work)
+		}
+	}
+	work()
+	helpers.Wait()
+	if err := failure.Load(); err != nil {
+		return *err
+	}
+	return ctx.Err()
+}

@@ -1,0 +1,71 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+)
+
+// rootDisk reads a folder on any system. os.Root keeps a link that takes the
+// place of a folder during a read from leading out of it.
+type rootDisk struct {
+	dir  string
+	root *os.Root
+}
+
+func openRootDisk(dir string) (rootDisk, error) {
+	// The trailing dot makes the open fail at once if dir is a FIFO.
+	root, err := os.OpenRoot(dir + string(filepath.Separator) + ".")
+	return rootDisk{dir, root}, bare(err)
+}
+
+func (d rootDisk) close() { _ = d.root.Close() }
+
+func (d rootDisk) list(ctx context.Context, dir string) (Listing, stamp, error) {
+	folder, err := d.root.OpenFile(dir, readFlags, 0)
+	if err != nil {
+		return Listing{}, stamp{}, err
+	}
+	defer folder.Close() //nolint:errcheck // only read
+	info, err := folder.Stat()
+	var names listingBuilder
+	for err == nil && ctx.Err() == nil && names.count <= MaxEntries {
+		var entries []os.DirEntry
+		entries, err = folder.ReadDir(1024)
+		names.addEntries(entries)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Listing{}, stamp{}, err
+	}
+	listing, err := names.finish()
+	return listing, stampOf(info), err
+}
+
+func (d rootDisk) readFile(name string) (string, stamp, error) {
+	return readOpened(d.root.OpenFile(name, readFlags, 0))
+}
+
+func (d rootDisk) readLink(name string) (string, error) {
+	target, err := d.root.Readlink(name)
+	if err != nil || !filepath.IsAbs(target) {
+		return filepath.ToSlash(target), err
+	}
+	resolved, _ := filepath.EvalSymlinks(d.dir)
+	for _, top := range []string{d.dir, resolved} {
+		if inside, err := filepath.Rel(top, target); err == nil && filepath.IsLocal(inside) {
+			target, err = filepath.Rel(filepath.Dir(filepath.FromSlash(name)), inside)
+			return filepath.ToSlash(target), err
+		}
+	}
+	return filepath.ToSlash(target), nil
+}
+
+func (d rootDisk) stat(name string) stamp {
+	info, err := d.root.Lstat(name)
+	if err != nil {
+		return stamp{}
+	}
+	return stampOf(info)
+}

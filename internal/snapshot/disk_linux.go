@@ -1,0 +1,167 @@
+package snapshot
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// disk opens a path of any depth in one system call, where os.Root needs one
+// per element, and lists a folder without a stat per entry.
+type disk struct {
+	rootDisk
+	top   *os.File
+	fd    int
+	local sync.Map // device number to bool
+}
+
+func openDisk(dir string) (*disk, error) {
+	portable, err := openRootDisk(dir)
+	if err != nil {
+		return nil, err
+	}
+	top, err := portable.root.OpenFile(".", unix.O_PATH, 0)
+	if err != nil {
+		portable.close()
+		return nil, bare(err)
+	}
+	return &disk{rootDisk: portable, top: top, fd: int(top.Fd())}, nil
+}
+
+func (d *disk) close() {
+	_ = d.top.Close()
+	d.rootDisk.close()
+}
+
+// open fails on a kernel before 5.6, under a filter that forbids openat2 and on
+// a path over PATH_MAX. Callers leave every failure to rootDisk, which either
+// succeeds or gives the cause.
+func (d *disk) open(name string, flags int) (int, error) {
+	return unix.Openat2(d.fd, name, &unix.OpenHow{
+		Flags:   uint64(flags | unix.O_CLOEXEC),
+		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+	})
+}
+
+func (d *disk) readFile(name string) (string, stamp, error) {
+	fd, err := d.open(name, readFlags|unix.O_NOCTTY)
+	if errors.Is(err, unix.ELOOP) {
+		return "", stamp{}, err // a link has taken the file's place
+	} else if err != nil {
+		return d.rootDisk.readFile(name)
+	}
+	return readOpened(os.NewFile(uintptr(fd), name), nil)
+}
+
+func (d *disk) stat(name string) stamp {
+	var raw unix.Stat_t
+	switch err := unix.Fstatat(d.fd, name, &raw, unix.AT_SYMLINK_NOFOLLOW); {
+	case err == nil:
+		return stampOfStat((*syscall.Stat_t)(unsafe.Pointer(&raw))) // both are the kernel's struct stat
+	case errors.Is(err, unix.ENOENT):
+		return stamp{}
+	}
+	return d.rootDisk.stat(name)
+}
+
+type listScratch struct {
+	records [32 << 10]byte
+	names   listingBuilder
+}
+
+var listScratches = sync.Pool{New: func() any { return new(listScratch) }}
+
+func (d *disk) list(ctx context.Context, dir string) (Listing, stamp, error) {
+	fd, err := d.open(dir, unix.O_RDONLY|unix.O_DIRECTORY)
+	if errors.Is(err, unix.ELOOP) {
+		return Listing{}, stamp{}, err
+	} else if err != nil {
+		return d.rootDisk.list(ctx, dir)
+	}
+	defer unix.Close(fd) //nolint:errcheck // only read
+	var raw syscall.Stat_t
+	if err := syscall.Fstat(fd, &raw); err != nil {
+		return Listing{}, stamp{}, err
+	}
+	scratch := listScratches.Get().(*listScratch)
+	defer listScratches.Put(scratch)
+	for ctx.Err() == nil && scratch.names.count <= MaxEntries {
+		n, err := unix.Getdents(fd, scratch.records[:])
+		if errors.Is(err, unix.EINTR) {
+			continue
+		} else if err != nil {
+			scratch.names.reset()
+			return Listing{}, stamp{}, err
+		} else if n == 0 {
+			break
+		}
+		d.addRecords(&scratch.names, dir, scratch.records[:n])
+	}
+	listing, err := scratch.names.finish()
+	return listing, stampOfStat(&raw), err
+}
+
+// addRecords decodes the linux_dirent64 records of getdents(2).
+func (d *disk) addRecords(names *listingBuilder, dir string, records []byte) {
+	const lengthAt, typeAt, nameAt = 16, 18, 19
+	for len(records) > 0 {
+		record := records[:binary.NativeEndian.Uint16(records[lengthAt:])]
+		records = records[len(record):]
+		name := record[nameAt:]
+		name = name[:bytes.IndexByte(name, 0)]
+		if string(name) == "." || string(name) == ".." {
+			continue
+		}
+		kind := Other
+		switch record[typeAt] {
+		case unix.DT_REG:
+			kind = Regular
+		case unix.DT_DIR:
+			kind = Folder
+		case unix.DT_LNK:
+			kind = Link
+		case unix.DT_UNKNOWN:
+			kind = d.stat(Join(dir, string(name))).kind
+		}
+		if kind != Absent {
+			names.add(kind, name)
+		}
+	}
+}
+
+// isLocal reports whether every change to name passes through this kernel,
+// which is what inotify sees.
+func (d *disk) isLocal(name string, at stamp) bool {
+	if at.kind == Link {
+		return true // it lies on the file system of its folder, which is watched
+	}
+	if known, ok := d.local.Load(at.device); ok {
+		return known.(bool)
+	}
+	file, err := d.root.OpenFile(name, unix.O_PATH, 0)
+	if err != nil {
+		return false
+	}
+	defer file.Close() //nolint:errcheck // only read
+	var info unix.Statfs_t
+	local := unix.Fstatfs(int(file.Fd()), &info) == nil && isLocalType(uint32(info.Type))
+	d.local.Store(at.device, local)
+	return local
+}
+
+func isLocalType(magic uint32) bool {
+	const zfs = 0x2fc12fc1
+	switch magic {
+	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
+		unix.BCACHEFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfs:
+		return true
+	}
+	return false
+}

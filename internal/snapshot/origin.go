@@ -1,0 +1,94 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"strings"
+)
+
+// Limits on what one read may bring in.
+const (
+	MaxFileSize = 16 << 20
+	MaxEntries  = 2_000_000
+)
+
+// Reasons for refusing a read.
+var (
+	ErrTooLarge   = errors.New("larger than 16 MiB")
+	ErrTooMany    = errors.New("more than 2,000,000 entries")
+	ErrNotRegular = errors.New("not a regular file")
+)
+
+// origin is where a snapshot reads from. Each stamp is taken before the read.
+type origin interface {
+	list(ctx context.Context, dir string) (Listing, stamp, error)
+	readFile(name string) (string, stamp, error)
+	readLink(name string) (string, error)
+	// stat returns the zero stamp for a name that cannot be reached.
+	stat(name string) stamp
+}
+
+// fsOrigin reads any fs.FS. It is read once, so it needs no stamps.
+type fsOrigin struct{ fsys fs.FS }
+
+func (o fsOrigin) list(_ context.Context, dir string) (Listing, stamp, error) {
+	entries, err := fs.ReadDir(o.fsys, dir)
+	if err != nil {
+		return Listing{}, stamp{}, err
+	}
+	var names listingBuilder
+	names.addEntries(entries)
+	listing, err := names.finish()
+	return listing, stamp{}, err
+}
+
+func (o fsOrigin) readFile(name string) (string, stamp, error) {
+	return readOpened(o.fsys.Open(name))
+}
+
+func (o fsOrigin) readLink(name string) (string, error) {
+	target, err := fs.ReadLink(o.fsys, name)
+	return filepath.ToSlash(target), err
+}
+
+func (fsOrigin) stat(string) stamp { return stamp{} }
+
+// readOpened reads and closes the result of an Open call.
+func readOpened(file fs.File, err error) (string, stamp, error) {
+	if err != nil {
+		return "", stamp{}, err
+	}
+	defer file.Close() //nolint:errcheck // only read
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return "", stamp{}, err
+	case !info.Mode().IsRegular():
+		return "", stamp{}, ErrNotRegular
+	case info.Size() > MaxFileSize:
+		return "", stamp{}, ErrTooLarge
+	}
+	size := int(max(info.Size(), 0))
+	var data strings.Builder
+	data.Grow(size)
+	n, err := io.CopyBuffer(&data, io.LimitReader(file, MaxFileSize+1), make([]byte, min(size+512, 64<<10)))
+	if n > MaxFileSize {
+		return "", stamp{}, ErrTooLarge
+	}
+	return data.String(), stampOf(info), err
+}
+
+// bare drops the operation and path that the system put around an error. The
+// path may be absolute, and callers name the file themselves.
+func bare(err error) error {
+	for {
+		inner, ok := errors.AsType[*fs.PathError](err)
+		if !ok {
+			return err
+		}
+		err = inner.Err
+	}
+}

@@ -1,0 +1,206 @@
+package snapshot
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/situate-dev/situate/internal/parallel"
+)
+
+// poll is the check of one source by its stamp.
+type poll struct {
+	source   *source
+	stamp    stamp
+	doubtful bool
+	// identityOnly is for a watched root. Its watch reports what happens in it,
+	// but not that its path now leads elsewhere.
+	identityOnly bool
+}
+
+func (src *source) poll() poll { return poll{source: src, stamp: src.stamp, doubtful: src.doubtful} }
+
+func (p *poll) holds(now stamp) bool {
+	if p.identityOnly {
+		return p.stamp.sameFile(now)
+	}
+	return !p.doubtful && p.stamp == now
+}
+
+// runPolls returns the sources that may have changed.
+func (s *Snapshot) runPolls(ctx context.Context, polls []poll) (moved []*source, err error) {
+	// The root and what lies outside it come first, and need no open folder.
+	for ; len(polls) > 0 && polls[0].source.parent == nil; polls = polls[1:] {
+		p := &polls[0]
+		if p.source.kind == outside && !p.holds(statOutside(p.source.path)) ||
+			p.source.kind == Folder && !p.holds(statPath(s.dir)) {
+			moved = append(moved, p.source)
+		}
+	}
+	if len(polls) == 0 {
+		return moved, nil
+	}
+	inside, err := pollInside(ctx, s.dir, polls)
+	return append(moved, inside...), err
+}
+
+func pollInside(ctx context.Context, dir string, polls []poll) (moved []*source, err error) {
+	var mu sync.Mutex
+	const batch = 256
+	err = parallel.Each(ctx, (len(polls)+batch-1)/batch, func(i int) error {
+		// A descriptor per batch, as threads that share one contend for it.
+		opened, err := openDisk(dir)
+		if err != nil {
+			return err
+		}
+		defer opened.close()
+		for _, p := range polls[i*batch : min(len(polls), (i+1)*batch)] {
+			if !p.holds(opened.stat(p.source.path)) {
+				mu.Lock()
+				moved = append(moved, p.source)
+				mu.Unlock()
+			}
+		}
+		return nil
+	})
+	return moved, err
+}
+
+// refresh marks the sources that may have changed. If it fails, the next call
+// finds them again.
+func (s *Snapshot) refresh(ctx context.Context) error {
+	events, lost := s.watcher.collect(s)
+	s.unchecked = append(s.unchecked, events...)
+	s.recheckEveryone = s.recheckEveryone || lost
+	// Watches cost more than one turn gains from them.
+	if !s.watching && s.reads > 0 && s.canWatch() {
+		if err := s.startWatching(ctx); err != nil {
+			return err
+		}
+	}
+	polls := s.polls
+	if s.recheckEveryone {
+		polls = s.gatherPolls(true)
+	}
+	moved, err := s.runPolls(ctx, polls)
+	if err != nil {
+		return err
+	}
+	if root := s.sources[sourceKey{Folder, "."}]; root != nil && !root.stamp.sameFile(s.origin.stat(".")) {
+		moved = append(moved, root)
+	}
+	for _, e := range s.unchecked {
+		moved = e.appendSources(moved, s)
+	}
+	s.unchecked, s.recheckEveryone = nil, false
+	s.invalidate(ctx, moved)
+	return nil
+}
+
+// invalidate starts a new revision in which the moved sources are stale.
+func (s *Snapshot) invalidate(ctx context.Context, moved []*source) {
+	moved = slices.DeleteFunc(moved, func(src *source) bool {
+		known := src.stale
+		src.stale = true
+		return known
+	})
+	if len(moved) == 0 {
+		return
+	}
+	s.settled.Store(nil)
+	s.revision++
+	if slices.ContainsFunc(moved, func(src *source) bool { return src.watch == noWatch }) {
+		s.pollsOutdated.Store(true)
+	}
+	// An editor's save by rename leaves its folder's listing as it was. Reading
+	// a few sources at once shows that, and every caller keeps its result.
+	const few = 16
+	differs := func(src *source) bool {
+		generation := src.generation
+		changed, err := src.update(ctx, s)
+		return err != nil || changed == s.revision || src.generation != generation
+	}
+	slices.SortFunc(moved, func(a, b *source) int { return a.depth() - b.depth() })
+	if len(moved) > few || slices.ContainsFunc(moved, differs) {
+		s.version++
+	}
+}
+
+func (src *source) depth() int {
+	if src.parent == nil {
+		return 0
+	}
+	return len(src.path)
+}
+
+// gatherPolls lists the checks of the current sources that have no watch, or of
+// all of them.
+func (s *Snapshot) gatherPolls(all bool) []poll {
+	var top, inside []poll
+	for _, src := range s.ordered {
+		switch watched := src.watch != noWatch && !all; {
+		case src.stale:
+		case src.parent == nil:
+			p := src.poll()
+			p.identityOnly = watched
+			top = append(top, p)
+		case !watched:
+			inside = append(inside, src.poll())
+		}
+	}
+	return slices.Concat(top, inside)
+}
+
+// settle lets Current answer for the version that a Read has just seen.
+func (s *Snapshot) settle() {
+	if !s.watching && s.canWatch() {
+		return // the next call is to start the watches
+	}
+	if s.pollsOutdated.Swap(false) {
+		s.polls = s.gatherPolls(false)
+	}
+	s.watcher.ifQuiet(s, func() { s.settled.Store(&state{s.version, s.polls}) })
+}
+
+func (s *Snapshot) canWatch() bool { return s.watcher != nil && !s.closed }
+
+// startWatching watches what has been read. Changes since then are left for the
+// stamps to show.
+func (s *Snapshot) startWatching(ctx context.Context) error {
+	s.recheckEveryone = true
+	s.pollsOutdated.Store(true)
+	for _, src := range s.ordered {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if !src.stale && src.watch == noWatch && src.content.err == nil && s.disk.isLocal(src.path, src.stamp) {
+			s.rewatch(src)
+		}
+	}
+	s.watching = true
+	return nil
+}
+
+// rewatch watches the file now at src's path, and reports whether that is not
+// the one it watched before. Only a watched folder can report that an entry was
+// replaced, so nothing below an unwatched one is watched.
+func (s *Snapshot) rewatch(src *source) (other bool) {
+	before := src.watch
+	if src.kind == outside || src.parent != nil && src.parent.watch == noWatch {
+		s.unwatch(src)
+	} else {
+		s.watcher.add(s, src)
+	}
+	if src.watch == before {
+		return false
+	}
+	s.pollsOutdated.Store(true)
+	return true
+}
+
+func (s *Snapshot) unwatch(src *source) {
+	if src.watch != noWatch {
+		s.watcher.remove(src)
+		src.generation++
+	}
+}

@@ -1,0 +1,135 @@
+// Package snapshot caches what was read from one folder and the results
+// computed from it, and redoes only the results that a change reaches.
+//
+// A source is one folder listing, file or link. A [Cell] is a result, with the
+// sources and cells that it looked at through its [View]. A source is known to
+// be current by an inotify watch where a [Watcher] gives one, and by its stat
+// stamp otherwise.
+package snapshot
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+)
+
+// Snapshot is the cache of one folder on disk. It is safe for concurrent use,
+// and holds no descriptor between calls.
+type Snapshot struct {
+	dir     string
+	watcher *Watcher
+	// turnstile admits one Read at a time. Unlike a mutex, a wait for it can end.
+	turnstile chan struct{}
+	// settled is nil while a change is known but not yet taken in.
+	settled atomic.Pointer[state]
+	inbox   inbox // guarded by the watcher
+
+	// Owned by the running Read.
+	origin origin
+	disk   *disk
+	// revision rises whenever a source may have changed, and version when one
+	// may have changed for a caller.
+	revision        uint64
+	version         Version
+	polls           []poll
+	watching        bool
+	reads           int
+	closed          bool
+	heaviest        int64 // the most weight that one Read has added
+	unchecked       []event
+	recheckEveryone bool
+
+	// Shared by the goroutines of the running Read.
+	pollsOutdated atomic.Bool
+	weight        atomic.Int64 // about one per entry and per KiB held
+	mu            sync.Mutex
+	sources       map[sourceKey]*source
+	ordered       []*source // parents first
+	memos         map[any]any
+}
+
+// Version identifies the content of a snapshot.
+type Version uint64
+
+// state is all that Current needs, so that it takes no lock.
+type state struct {
+	version Version
+	polls   []poll
+}
+
+// New returns an empty snapshot of dir, an absolute path. With a nil watcher,
+// every source is checked by its stamp.
+func New(dir string, watcher *Watcher) *Snapshot {
+	s := &Snapshot{dir: dir, watcher: watcher, turnstile: make(chan struct{}, 1)}
+	s.forget()
+	return s
+}
+
+// forget drops everything that was read.
+func (s *Snapshot) forget() {
+	for _, src := range s.ordered {
+		s.unwatch(src)
+	}
+	s.settled.Store(nil)
+	s.sources, s.memos = map[sourceKey]*source{}, map[any]any{}
+	s.ordered, s.polls, s.unchecked = nil, nil, nil
+	s.weight.Store(0)
+	s.revision++
+	s.version++
+}
+
+// Current reports whether what a Read saw at version is still true. A false
+// answer may be needless; a true one is never wrong.
+func (s *Snapshot) Current(ctx context.Context, version Version) bool {
+	s.watcher.sync()
+	settled := s.settled.Load()
+	if settled == nil || settled.version != version {
+		return false
+	}
+	moved, err := s.runPolls(ctx, settled.polls)
+	return err == nil && len(moved) == 0
+}
+
+// Read takes in every change made so far and calls use with a view, which is
+// valid until use returns. It returns the version that use saw.
+func (s *Snapshot) Read(ctx context.Context, use func(*View) error) (Version, error) {
+	select {
+	case s.turnstile <- struct{}{}:
+		defer func() { <-s.turnstile }()
+	case <-ctx.Done():
+		return 0, ctx.Err()
+	}
+	opened, err := openDisk(s.dir)
+	if err != nil {
+		s.forget()
+		return 0, err
+	}
+	defer opened.close()
+	s.origin, s.disk = opened, opened
+
+	// What no result needs any more is not traced; it goes when it has come to
+	// outweigh the rest.
+	const slack = 20_000
+	if s.weight.Load() > 2*s.heaviest+slack {
+		s.forget()
+	}
+	if err := s.refresh(ctx); err != nil {
+		s.settled.Store(nil)
+		return 0, err
+	}
+	before := s.weight.Load()
+	err = use(&View{snapshot: s})
+	s.heaviest = max(s.heaviest, s.weight.Load()-before)
+	s.reads++
+	s.settle()
+	return s.version, err
+}
+
+// Close gives up the watches, waiting for a running Read. A later Read still
+// works, by stamps.
+func (s *Snapshot) Close() {
+	s.turnstile <- struct{}{}
+	defer func() { <-s.turnstile }()
+	s.forget()
+	s.watching, s.closed = false, true
+}

@@ -1,0 +1,174 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"reflect"
+	"sync"
+	"time"
+)
+
+// outside marks a source whose path is the operating system's.
+const outside = Other + 1
+
+type sourceKey struct {
+	kind Kind
+	path string
+}
+
+// content is what one read gave. It never changes once a view has seen it.
+type content struct {
+	listing Listing
+	data    string
+	kind    Kind // outside sources only
+	err     error
+}
+
+// source is one folder, file or link that was read.
+type source struct {
+	sourceKey
+	parent *source
+
+	mu      sync.Mutex
+	content *content
+	stamp   stamp
+	// stale sources are read when next asked for, and not checked until then.
+	stale bool
+	// doubtful means that an equal stamp would not prove equal content.
+	doubtful bool
+	watch    watchID
+	// generation counts the times that the path became another folder. A watch
+	// below it then follows the old one, so the children are read again.
+	generation, parentGeneration uint32
+	checked, changed             uint64
+}
+
+func (s *Snapshot) source(key sourceKey) *source {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.sourceLocked(key)
+}
+
+func (s *Snapshot) sourceLocked(key sourceKey) *source {
+	if known, ok := s.sources[key]; ok {
+		return known
+	}
+	src := &source{sourceKey: key, stale: true}
+	if key.kind != outside && key.path != "." {
+		dir, _ := Split(key.path)
+		src.parent = s.sourceLocked(sourceKey{Folder, dir})
+	}
+	s.sources[key] = src
+	s.ordered = append(s.ordered, src)
+	return src
+}
+
+func (src *source) update(ctx context.Context, s *Snapshot) (uint64, error) {
+	src.mu.Lock()
+	defer src.mu.Unlock()
+	if src.checked == s.revision {
+		return src.changed, nil
+	}
+	if parent := src.parent; parent != nil {
+		if _, err := parent.update(ctx, s); err != nil {
+			return 0, err
+		}
+		if parent.generation != src.parentGeneration {
+			src.stale, src.parentGeneration = true, parent.generation
+		}
+	}
+	if src.stale {
+		if err := src.load(ctx, s); err != nil {
+			return 0, err
+		}
+	}
+	src.checked = s.revision
+	return src.changed, nil
+}
+
+// load fails only when ctx ends. Any other error is content.
+func (src *source) load(ctx context.Context, s *Snapshot) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// The watch comes first, so that no change falls between it and the read.
+	if s.watching && s.rewatch(src) {
+		src.generation++
+	}
+	now := time.Now()
+	fresh, stamp := s.read(ctx, src.sourceKey)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if !stamp.sameFile(src.stamp) {
+		src.generation++
+	}
+	src.stale, src.stamp = false, stamp
+	src.doubtful = stamp.tooRecent(now) || transient(fresh.err)
+	if src.watch != noWatch && (fresh.err != nil || !s.disk.isLocal(src.path, stamp)) {
+		s.unwatch(src)
+	}
+	if src.watch == noWatch || src.parent == nil {
+		s.pollsOutdated.Store(true)
+	}
+	if src.content == nil {
+		s.weight.Add(int64(1 + len(fresh.data)/1024))
+	}
+	if src.content == nil || !reflect.DeepEqual(src.content, fresh) {
+		src.content, src.changed = fresh, s.revision
+	}
+	return nil
+}
+
+func (s *Snapshot) read(ctx context.Context, key sourceKey) (*content, stamp) {
+	var (
+		fresh = new(content)
+		stamp stamp
+		err   error
+	)
+	switch key.kind {
+	case Folder:
+		fresh.listing, stamp, err = s.origin.list(ctx, key.path)
+	case Regular:
+		fresh.data, stamp, err = s.origin.readFile(key.path)
+	case Link:
+		stamp = s.origin.stat(key.path)
+		fresh.data, err = s.origin.readLink(key.path)
+	default:
+		stamp = statOutside(key.path)
+		if fresh.kind = stamp.kind; fresh.kind == Regular {
+			fresh.data, _, err = readOpened(os.OpenFile(key.path, readFlags, 0))
+		}
+		fresh.err = bare(err)
+		return fresh, stamp
+	}
+	if err != nil {
+		return &content{err: bare(err)}, s.origin.stat(key.path)
+	}
+	return fresh, stamp
+}
+
+// statOutside follows links. Of a folder, only its identity matters.
+func statOutside(osPath string) stamp {
+	found := statPath(osPath)
+	if found.kind == Folder {
+		return found.identity()
+	}
+	return found
+}
+
+// transient reports whether err may pass with no change to the file, as when
+// the process has run out of descriptors.
+func transient(err error) bool {
+	if err == nil {
+		return false
+	}
+	for _, lasting := range []error{fs.ErrNotExist, fs.ErrPermission, ErrTooLarge, ErrTooMany, ErrNotRegular} {
+		if errors.Is(err, lasting) {
+			return false
+		}
+	}
+	return true
+}

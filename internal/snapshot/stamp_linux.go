@@ -1,0 +1,7 @@
+package snapshot
+
+import "syscall"
+
+func timesOf(raw *syscall.Stat_t) (modified, changed int64) {
+	return raw.Mtim.Nano(), raw.Ctim.Nano()
+}

@@ -1,0 +1,26 @@
+//go:build !linux && !darwin
+
+package snapshot
+
+import (
+	"io/fs"
+	"os"
+)
+
+const readFlags = os.O_RDONLY
+
+func stampOf(info fs.FileInfo) stamp {
+	return stamp{
+		size: info.Size(), modified: info.ModTime().UnixNano(),
+		mode: uint32(info.Mode()), kind: kindOfMode(info.Mode()),
+	}
+}
+
+// statPath follows links.
+func statPath(osPath string) stamp {
+	info, err := os.Stat(osPath)
+	if err != nil {
+		return stamp{}
+	}
+	return stampOf(info)
+}

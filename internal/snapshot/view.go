@@ -1,0 +1,131 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+)
+
+// View reads a snapshot and records what was looked at. Paths are clean slash
+// paths that pass through no link. A View is not safe for concurrent use.
+type View struct {
+	snapshot *Snapshot
+	deps     []dependency
+}
+
+// Of returns fsys itself if it is a View, and otherwise a view of a new
+// snapshot of fsys, which lasts for as long as the caller keeps it.
+func Of(fsys fs.FS) *View {
+	if view, ok := fsys.(*View); ok {
+		return view
+	}
+	s := &Snapshot{origin: fsOrigin{fsys}}
+	s.forget()
+	return &View{snapshot: s}
+}
+
+// Open lets a View travel as an fs.FS to a reader, which gets it back with
+// [Of]. It always fails: a read that went around the other methods would not be
+// recorded, and its result would go stale.
+func (*View) Open(name string) (fs.File, error) {
+	return nil, &fs.PathError{Op: "open", Path: name, Err: errors.ErrUnsupported}
+}
+
+func (v *View) look(ctx context.Context, kind Kind, name string) (*content, error) {
+	src := v.snapshot.source(sourceKey{kind, name})
+	v.deps = append(v.deps, src)
+	if _, err := src.update(ctx, v.snapshot); err != nil {
+		return &content{}, err
+	}
+	return src.content, src.content.err
+}
+
+// List returns the names in a folder.
+func (v *View) List(ctx context.Context, dir string) (*Listing, error) {
+	found, err := v.look(ctx, Folder, dir)
+	return &found.listing, err
+}
+
+// ReadFile returns the bytes of a regular file of at most [MaxFileSize].
+func (v *View) ReadFile(ctx context.Context, name string) (string, error) {
+	found, err := v.look(ctx, Regular, name)
+	return found.data, err
+}
+
+// ReadLink returns a link's target, with slashes. An absolute target inside a
+// folder on disk is made relative.
+func (v *View) ReadLink(ctx context.Context, name string) (string, error) {
+	found, err := v.look(ctx, Link, name)
+	return found.data, err
+}
+
+// Outside returns the kind of an operating-system path that need not be in the
+// folder, after links, and its bytes if it is a regular file that can be read.
+func (v *View) Outside(ctx context.Context, osPath string) (Kind, string) {
+	found, _ := v.look(ctx, outside, osPath)
+	return found.kind, found.data
+}
+
+// Kind returns the kind of name. Unlike a caller of List, its caller does not
+// depend on the other entries of the folder.
+func (v *View) Kind(ctx context.Context, name string) (Kind, error) {
+	dir, base := Split(name)
+	entries, err := v.Spellings(ctx, dir, base)
+	for _, entry := range entries {
+		if entry.Name == base {
+			return entry.Kind, nil
+		}
+	}
+	return Absent, err
+}
+
+// Entry is one name in a folder.
+type Entry struct {
+	Name string
+	Kind Kind
+}
+
+// Spellings returns the entries of dir that equal name in any letter case,
+// sorted. Its caller does not depend on the other entries.
+func (v *View) Spellings(ctx context.Context, dir, name string) ([]Entry, error) {
+	type key struct{ dir, name string }
+	type answer struct {
+		entries []Entry
+		err     error
+	}
+	found, err := Memo(ctx, v, key{dir, name}, func(ctx context.Context, v *View) (answer, error) {
+		listing, err := v.List(ctx, dir)
+		var entries []Entry
+		for other, kind := range listing.All() {
+			if len(other) == len(name) && strings.EqualFold(other, name) {
+				entries = append(entries, Entry{strings.Clone(other), kind})
+			}
+		}
+		slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
+		return answer{entries, err}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return found.entries, found.err
+}
+
+// Split returns the folder ("." at the top) and last element of a clean path.
+func Split(name string) (dir, base string) {
+	dir, base = path.Split(name)
+	if dir == "" {
+		return ".", base
+	}
+	return dir[:len(dir)-1], base
+}
+
+// Join undoes [Split].
+func Join(dir, base string) string {
+	if dir == "." {
+		return base
+	}
+	return dir + "/" + base
+}

@@ -1,0 +1,19 @@
+//go:build !linux
+
+package snapshot
+
+// Watcher exists only on Linux, where its queue can be drained inside a call.
+// Elsewhere it is always nil.
+type Watcher struct{}
+
+// NewWatcher returns nil.
+func NewWatcher(int) *Watcher { return nil }
+
+// Close does nothing.
+func (*Watcher) Close() error { return nil }
+
+func (*Watcher) sync()                                         {}
+func (*Watcher) collect(*Snapshot) (events []event, lost bool) { return nil, false }
+func (*Watcher) ifQuiet(_ *Snapshot, do func())                { do() }
+func (*Watcher) add(*Snapshot, *source)                        {}
+func (*Watcher) remove(*source)                                {}

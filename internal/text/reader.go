@@ -1,0 +1,186 @@
+// Package text is the one way to read the files of a folder that may be a
+// stranger's. It follows links itself, and brings in nothing from outside the
+// folder, from .git or from a credentials file.
+package text
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/situate-dev/situate/internal/charset"
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/ignore"
+	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/internal/walk"
+)
+
+// Options describe what the folder cannot say about itself.
+type Options struct {
+	// Enclosing is the ignore rules from outside the folder; it may be nil.
+	Enclosing *ignore.Enclosing
+	// InstructionNames are the host's own instruction file names. Like the usual
+	// ones, a link or import may end at one that is ignored.
+	InstructionNames []string
+}
+
+// Reader serves one call of a public reader, and collects its diagnostics. It
+// is not safe for concurrent use.
+type Reader struct {
+	ctx      context.Context
+	view     *snapshot.View
+	opts     Options
+	problems []diag.Diagnostic
+}
+
+// NewReader returns a reader of fsys.
+func NewReader(ctx context.Context, fsys fs.FS, opts Options) *Reader {
+	return &Reader{ctx: ctx, view: snapshot.Of(fsys), opts: opts}
+}
+
+// File is a text file.
+type File struct {
+	Path string // as asked for
+	Real string // after links
+	Text string // UTF-8 with LF line ends and no byte order mark
+}
+
+// Read returns the file at a slash path. It returns false if there is none, or
+// with a diagnostic if it is bad or out of bounds.
+func (r *Reader) Read(name string) (File, bool) { return r.read(name, false) }
+
+// Import is Read for a path that another file names. Like a link, it may not
+// end at an ignored file other than an instruction file.
+func (r *Reader) Import(name string) (File, bool) { return r.read(name, true) }
+
+func (r *Reader) read(name string, indirect bool) (File, bool) {
+	name = path.Clean(name)
+	end, refusal := r.resolve(name)
+	if refusal == nil && end.kind == Absent {
+		return File{}, false
+	}
+	if refusal == nil {
+		refusal = r.admit(name, end, indirect || end.linked)
+	}
+	if refusal != nil {
+		r.Report(diag.Skip(refusal.code, name, 0, refusal.cause))
+		return File{}, false
+	}
+	data, err := r.view.ReadFile(r.ctx, end.path)
+	if err != nil {
+		r.Report(walk.Problem(name, err))
+		return File{}, false
+	}
+	type key string
+	content := snapshot.Derive(r.view, key(end.path), data, decode)
+	if content.binary {
+		r.Report(diag.Skip(diag.Binary, name, 0, errBinary.Error()))
+		return File{}, false
+	}
+	if content.firstInvalidLine > 0 {
+		r.Report(diag.Warn(diag.Encoding, name, content.firstInvalidLine, "bytes that are not UTF-8 were replaced"))
+	}
+	return File{Path: name, Real: end.path, Text: content.text}, true
+}
+
+// ReadSecrets returns the bytes of a secrets file. It follows no link, which
+// could lead to another credentials file. Anything but absence is an error,
+// since a turn built without the file would leave its values unmasked.
+func (r *Reader) ReadSecrets(name string) (data []byte, found bool, err error) {
+	end, refusal := r.resolve(path.Clean(name))
+	var content string
+	switch {
+	case refusal != nil && refusal.code != diag.Unreadable && r.behindRefusedFolder(name):
+		return nil, false, nil // the folder is not the project's, so neither is the file
+	case refusal != nil:
+		err = errors.New(refusal.cause)
+	case end.kind == Absent:
+		return nil, false, nil
+	case end.linked && !strings.EqualFold(path.Base(end.path), path.Base(name)):
+		err = errors.New("it is a link to another file")
+	case end.kind != Regular:
+		err = snapshot.ErrNotRegular
+	default:
+		content, err = r.view.ReadFile(r.ctx, end.path)
+	}
+	if r.ctx.Err() != nil {
+		return nil, false, r.ctx.Err()
+	} else if err != nil {
+		return nil, true, fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	return []byte(content), true, nil
+}
+
+func (r *Reader) behindRefusedFolder(name string) bool {
+	_, refusal := r.resolve(path.Dir(name))
+	return refusal != nil
+}
+
+// Ignored reports whether git would ignore name, which need not exist.
+func (r *Reader) Ignored(name string) bool {
+	_, hidden, _ := walk.Why(r.ctx, r.view, walk.Options{Enclosing: r.opts.Enclosing}, path.Clean(name), false)
+	return hidden
+}
+
+// InRepository reports whether the folder is in a git repository that does not
+// ignore it.
+func (r *Reader) InRepository() bool {
+	kind, _ := r.view.Kind(r.ctx, ".git")
+	return kind != Absent || r.opts.Enclosing != nil
+}
+
+// Report adds diagnostics.
+func (r *Reader) Report(problems ...diag.Diagnostic) { r.problems = append(r.problems, problems...) }
+
+// Diagnostics returns everything reported so far, sorted and each once.
+func (r *Reader) Diagnostics() []diag.Diagnostic { return diag.Sorted(r.problems) }
+
+// Err is not nil if ctx has ended or the folder itself cannot be listed. What
+// the reader returned is then incomplete.
+func (r *Reader) Err() error { return walk.CheckRoot(r.ctx, r.view) }
+
+// Parsed returns parse(f), which a snapshot remembers for as long as f stays
+// the same. kind tells the parsers of one file apart; parse must be pure.
+func Parsed[T any](r *Reader, f File, kind string, parse func(File) T) T {
+	type key struct{ kind, path string }
+	return snapshot.Derive(r.view, key{kind, f.Path}, f, parse)
+}
+
+var errBinary = errors.New("not a text file")
+
+// Decode returns data as a File's Text, or an error if it is not text.
+func Decode(data []byte) (string, error) {
+	content := decode(string(data))
+	if content.binary {
+		return "", errBinary
+	}
+	return content.text, nil
+}
+
+type decoded struct {
+	text             string
+	binary           bool
+	firstInvalidLine int
+}
+
+func decode(data string) decoded {
+	text := charset.Decode(data)
+	if strings.IndexByte(text, 0) >= 0 || strings.HasPrefix(text, "%PDF-") {
+		return decoded{binary: true}
+	}
+	content := decoded{text: strings.ReplaceAll(text, "\r\n", "\n")}
+	if !charset.IsUTF16(data) && !utf8.ValidString(data) {
+		content.firstInvalidLine = 1
+		for line := range strings.Lines(data) {
+			if !utf8.ValidString(line) {
+				break
+			}
+			content.firstInvalidLine++
+		}
+	}
+	return content
+}
