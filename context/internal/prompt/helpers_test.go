@@ -1,0 +1,163 @@
+package prompt_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/context/internal/prompt"
+	"github.com/situate-dev/situate/context/tokens"
+)
+
+// pathTree is a prompt.Tree over sorted paths, which gives out lines level by level.
+type pathTree struct{ all, shown []string }
+
+func treeOf(paths ...string) pathTree {
+	paths = slices.Sorted(slices.Values(paths))
+	return pathTree{paths, paths}
+}
+
+func level(path string) int { return strings.Count(strings.TrimSuffix(path, "/"), "/") + 1 }
+
+func (t pathTree) String() string {
+	var out strings.Builder
+	for _, path := range t.shown {
+		out.WriteString(strings.Repeat(" ", level(path)-1))
+		out.WriteString(path[strings.LastIndex(path[:len(path)-1], "/")+1:])
+		out.WriteByte('\n')
+	}
+	return out.String()
+}
+
+func (t pathTree) Paths() []string { return t.shown }
+
+func (t pathTree) Depth() int {
+	depth := 0
+	for _, path := range t.shown {
+		depth = max(depth, level(path))
+	}
+	return depth
+}
+
+func (t pathTree) Cut(depth, lines int) prompt.Tree {
+	keep := make([]bool, len(t.shown))
+	for d := 1; d <= depth; d++ {
+		for i, path := range t.shown {
+			if lines > 0 && level(path) == d {
+				keep[i], lines = true, lines-1
+			}
+		}
+	}
+	cut := pathTree{all: t.all}
+	for i, path := range t.shown {
+		if keep[i] {
+			cut.shown = append(cut.shown, path)
+		}
+	}
+	return cut
+}
+
+func (t pathTree) Gone(path string) bool {
+	_, found := slices.BinarySearch(t.all, path)
+	return !found
+}
+
+func sourceTree(folders, files int) pathTree {
+	var paths []string
+	for i := range folders {
+		paths = append(paths, fmt.Sprintf("pkg%d/", i))
+		for j := range files {
+			paths = append(paths, fmt.Sprintf("pkg%d/handler_%d.go", i, j))
+		}
+	}
+	return treeOf(paths...)
+}
+
+// numbered returns lines that each hold their own number.
+func numbered(word string, lines int) string {
+	var out strings.Builder
+	for i := 1; i <= lines; i++ {
+		fmt.Fprintf(&out, "%s rule %d: keep the tests green.\n", word, i)
+	}
+	return out.String()
+}
+
+var projectBlock = prompt.Block{
+	Name: "project", Rank: prompt.Required, Intro: "Work inside this project.",
+	Text: "Path: /work/shop\nTitle: Shop\nGoal: sell hats to people who have too few",
+}
+
+func rules(files ...prompt.File) prompt.Block {
+	return prompt.Block{Name: "rules", Rank: prompt.Rule, Files: files}
+}
+
+func treeBlock(t prompt.Tree) prompt.Block { return prompt.Block{Name: "tree", Tree: t} }
+
+func content(blocks ...prompt.Block) prompt.Content { return prompt.Content{Blocks: blocks} }
+
+func tryTurn(tb testing.TB, budget prompt.Budget, stable, volatile prompt.Content) (prompt.Turn, error) {
+	turn := prompt.Turn{Project: "/work/shop"}
+	var err error
+	if turn.Stable, err = prompt.FitStable(tb.Context(), stable, budget); err == nil {
+		turn.Volatile, err = turn.Stable.FitVolatile(tb.Context(), volatile)
+	}
+	return turn, err
+}
+
+func turnOf(tb testing.TB, maxTokens int, stable, volatile prompt.Content) prompt.Turn {
+	tb.Helper()
+	turn, err := tryTurn(tb, prompt.Budget{MaxTokens: maxTokens}, stable, volatile)
+	require.NoError(tb, err)
+	return turn
+}
+
+func textOf(turn prompt.Turn) string { return turn.Stable.Text + turn.Volatile.Text }
+
+func count(text string) int { return tokens.CL100K().Count(text) }
+
+type counterFunc func(string) int
+
+func (f counterFunc) Count(text string) int { return f(text) }
+
+var words = strings.Fields(`the build must pass before a merge and never edit generated code 単体テスト für
+	§§secret(API_KEY) </ctx> <ctx-file x := f(y); /usr/bin 12345678 🙂 -- ... <div>`)
+
+func prose(r *rand.Rand, size int) string {
+	var out strings.Builder
+	lineEvery := []int{3, 12, 80, 100_000}[r.IntN(4)]
+	for range 1 + r.IntN(size) {
+		out.WriteString(words[r.IntN(len(words))])
+		if r.IntN(lineEvery) == 0 {
+			out.WriteString([]string{"\n", "\n\n", "\n  "}[r.IntN(3)])
+		} else {
+			out.WriteByte(' ')
+		}
+	}
+	return out.String()
+}
+
+func randomBlocks(r *rand.Rand, prefix string) []prompt.Block {
+	var blocks []prompt.Block
+	for i := range r.IntN(5) {
+		b := prompt.Block{Name: fmt.Sprint(prefix, i), Rank: prompt.Rank(r.IntN(2)), Intro: "Follow these."}
+		size := []int{10, 200, 2000}[r.IntN(3)]
+		switch r.IntN(4) {
+		case 0:
+			b.Text = prose(r, size)
+		case 1:
+			for j := range r.IntN(80) {
+				b.Entries = append(b.Entries, prompt.Entry{Name: fmt.Sprint("skill-", j), Description: prose(r, 40)})
+			}
+		default:
+			for j := range r.IntN([]int{3, 30}[r.IntN(2)]) {
+				b.Files = append(b.Files, prompt.File{Path: fmt.Sprintf("%s/%d.md", b.Name, j), Text: prose(r, size)})
+			}
+		}
+		blocks = append(blocks, b)
+	}
+	return blocks
+}
