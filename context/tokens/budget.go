@@ -50,40 +50,42 @@ func Cut(c Counter, text string, budget int) string {
 		return ""
 	}
 	limit := reach(c, text, budget)
-	scanFrom := limit
-	fits := func(end int) bool { return c.Count(text[:end]) <= budget }
-
 	if e, ok := c.(*encoding); ok {
-		if fitsByLength(text, budget) {
-			return text
-		}
-		if count, over := e.countUpTo(text[:limit], budget); count > budget {
-			// The next character may be a blank that joins the piece when it comes last.
-			_, width := utf8.DecodeRuneInString(text[over.end:limit])
-			limit = over.end + width
-			scanFrom = limit
-			if over.end-over.start <= longestScannedPiece {
-				scanFrom = over.start - longestToken
-			}
-			fits = func(end int) bool {
-				if end > over.start {
-					return over.settledCount+e.Count(text[over.settled:end]) <= budget
-				}
-				return Fits(e, text[:end], budget)
-			}
-		} else if limit == len(text) {
-			return text
-		}
-	} else if limit == len(text) && fits(limit) {
+		return e.cut(text, budget, limit)
+	}
+	fits := func(end int) bool { return c.Count(text[:end]) <= budget }
+	if limit == len(text) && fits(limit) {
 		return text
 	}
+	return search{text, limit, limit, fits}.longest()
+}
 
-	for _, floor := range []func(string, int) int{lineFloor, placeholderFloor} {
-		if end := lastFit(limit, scanFrom, func(i int) int { return floor(text, i) }, fits); end > 0 {
-			return text[:end]
-		}
+// cut narrows the search to the piece at which the budget runs out.
+func (e *encoding) cut(text string, budget, limit int) string {
+	if fitsByLength(text, budget) {
+		return text
 	}
-	return ""
+	count, over := e.countUpTo(text[:limit], budget)
+	if count <= budget {
+		if limit == len(text) {
+			return text
+		}
+		over = overflow{limit, limit, count}
+	}
+	// A prefix has the pieces of the whole text up to its last, but for one case:
+	// the blank that opens a piece joins the piece before when nothing follows it.
+	_, opening := classAt(text, over.start)
+	_, following := classAt(text, over.end)
+	s := search{text, over.end + following, over.start - longestToken, func(end int) bool {
+		if end > over.start+opening {
+			return over.tokensBefore+e.Count(text[over.start:end]) <= budget
+		}
+		return Fits(e, text[:end], budget)
+	}}
+	if over.end-over.start > longestScannedPiece {
+		s.scanFrom = s.limit
+	}
+	return s.longest()
 }
 
 // fitsByLength holds for our encodings, in which every byte is a token. An
@@ -111,25 +113,44 @@ func reach(c Counter, text string, budget int) int {
 	return len(text)
 }
 
-// lastFit returns the last place up to limit that fits, or 0. floor gives the
-// last place at or before an offset. Each place after scanFrom is tried; those
-// before are bisected.
-func lastFit(limit, scanFrom int, floor func(int) int, fits func(int) bool) int {
-	end := floor(limit)
-	for ; end > max(scanFrom, 0); end = floor(end - 1) {
-		if fits(end) {
-			return end
+// A search looks for the place to cut text. Each place from limit down to
+// scanFrom is tried in turn; those before are bisected.
+type search struct {
+	text            string
+	limit, scanFrom int
+	fits            func(end int) bool
+}
+
+func (s search) longest() string {
+	end := s.lastFit(lineFloor)
+	if end == 0 {
+		end = s.lastFit(placeholderFloor)
+	}
+	return s.text[:end]
+}
+
+// lastFit returns the last place that fits, or 0. floor gives the last place at
+// or before an offset.
+func (s search) lastFit(floor func(text string, i int) int) int {
+	good, bad := 0, s.limit+1
+	try := func(i int) {
+		// Many offsets share a place, which is counted once.
+		switch place := floor(s.text, i); {
+		case place <= good:
+		case s.fits(place):
+			good = place
+		default:
+			bad = place
 		}
 	}
-	good, bad := 0, end+1
-	sort.Search(end+1, func(i int) bool {
-		// Many offsets share a place, which is counted once.
-		if place := floor(i); place > good && place < bad {
-			if fits(place) {
-				good = place
-			} else {
-				bad = place
-			}
+	for i := s.limit; i >= s.scanFrom; i = bad - 1 {
+		if try(i); i < bad {
+			return good
+		}
+	}
+	sort.Search(bad, func(i int) bool {
+		if i < bad {
+			try(i)
 		}
 		return i >= bad
 	})

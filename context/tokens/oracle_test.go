@@ -66,3 +66,12 @@ func randomText(r *rand.Rand, n int) string {
 }
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
+
+// randomRun returns n characters of alphabet.
+func randomRun(r *rand.Rand, alphabet string, n int) string {
+	from, run := []rune(alphabet), make([]rune, n)
+	for i := range run {
+		run[i] = from[r.IntN(len(from))]
+	}
+	return string(run)
+}

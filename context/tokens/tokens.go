@@ -70,16 +70,11 @@ func (e *encoding) Count(text string) int {
 	return count
 }
 
-// An overflow locates the piece that took a count past its budget.
-type overflow struct {
-	start, end int
-	// A prefix that ends after start has the same pieces before settled as the
-	// whole text has, and they take settledCount tokens.
-	settled, settledCount int
-}
+// An overflow is the piece that took a count past its budget.
+type overflow struct{ start, end, tokensBefore int }
 
 // countUpTo counts text, but stops after the piece that passes budget.
-func (e *encoding) countUpTo(text string, budget int) (int, overflow) {
+func (e *encoding) countUpTo(text string, budget int) (count int, over overflow) {
 	if text == "" {
 		return 0, overflow{}
 	}
@@ -87,7 +82,6 @@ func (e *encoding) countUpTo(text string, budget int) (int, overflow) {
 	m := mergers.Get().(*merger)
 	defer mergers.Put(m)
 
-	var count, previous, previousCount int
 	for start := 0; start < len(text); {
 		end := start + e.firstPiece(text[start:])
 		piece, n := text[start:end], 1
@@ -98,9 +92,8 @@ func (e *encoding) countUpTo(text string, budget int) (int, overflow) {
 			n = m.count(vocab, piece, mergeWindow)
 		}
 		if count+n > budget {
-			return count + n, overflow{start, end, previous, previousCount}
+			return count + n, overflow{start, end, count}
 		}
-		previous, previousCount = start, count
 		start, count = end, count+n
 	}
 	return count, overflow{}
