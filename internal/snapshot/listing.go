@@ -46,10 +46,16 @@ func (l *Listing) Len() int { return l.count }
 // Kind returns the kind of the entry with exactly this name.
 func (l *Listing) Kind(name string) Kind {
 	for _, kind := range presentKinds {
-		for found := range l.NamesEnding(kind, name) {
-			if len(found) == len(name) {
+		// The search is for the bare name, since it is slow on a frequent first byte.
+		for rest := l.packed[kind]; ; {
+			at := strings.Index(rest, name)
+			if at < 0 {
+				break
+			}
+			if at > 0 && rest[at-1] == '/' && rest[at+len(name)] == '/' {
 				return kind
 			}
+			rest = rest[at+1:]
 		}
 	}
 	return Absent
@@ -59,31 +65,13 @@ func (l *Listing) Kind(name string) Kind {
 func (l *Listing) All() iter.Seq2[string, Kind] {
 	return func(yield func(string, Kind) bool) {
 		for _, kind := range presentKinds {
-			for name := range l.NamesEnding(kind, "") {
-				if !yield(name, kind) {
+			for rest := l.packed[kind]; len(rest) > 1; {
+				end := 1 + strings.IndexByte(rest[1:], '/')
+				if !yield(rest[1:end], kind) {
 					return
 				}
+				rest = rest[end:]
 			}
-		}
-	}
-}
-
-// NamesEnding yields the entries of one kind that end in suffix.
-func (l *Listing) NamesEnding(kind Kind, suffix string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		packed := l.packed[kind]
-		for from := 1; from < len(packed); {
-			at := strings.Index(packed[from:], suffix)
-			if at < 0 {
-				return
-			}
-			at += from
-			start := from + strings.LastIndexByte(packed[from:at], '/') + 1
-			end := at + strings.IndexByte(packed[at:], '/')
-			if name := packed[start:end]; strings.HasSuffix(name, suffix) && !yield(name) {
-				return
-			}
-			from = end + 1
 		}
 	}
 }

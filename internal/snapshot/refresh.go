@@ -173,8 +173,8 @@ func (s *Snapshot) startWatching(ctx context.Context) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if !src.stale && src.watch == noWatch && src.content.err == nil && s.disk.isLocal(src.path, src.stamp) {
-			s.rewatch(src)
+		if !src.stale && src.watch == noWatch && src.content.err == nil {
+			s.rewatch(src, src.stamp)
 		}
 	}
 	s.watching = true
@@ -184,9 +184,9 @@ func (s *Snapshot) startWatching(ctx context.Context) error {
 // rewatch watches the file now at src's path, and reports whether that is not
 // the one it watched before. Only a watched folder can report that an entry was
 // replaced, so nothing below an unwatched one is watched.
-func (s *Snapshot) rewatch(src *source) (other bool) {
+func (s *Snapshot) rewatch(src *source, now stamp) (other bool) {
 	before := src.watch
-	if src.kind == outside || src.parent != nil && src.parent.watch == noWatch {
+	if src.kind == outside || src.parent != nil && src.parent.watch == noWatch || !s.disk.isLocal(src.path, now) {
 		s.unwatch(src)
 	} else {
 		s.watcher.add(s, src)

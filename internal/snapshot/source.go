@@ -94,7 +94,7 @@ func (src *source) load(ctx context.Context, s *Snapshot) error {
 		return err
 	}
 	// The watch comes first, so that no change falls between it and the read.
-	if s.watching && s.rewatch(src) {
+	if s.watching && src.kind != outside && s.rewatch(src, s.origin.stat(src.path)) {
 		src.generation++
 	}
 	now := time.Now()
@@ -107,7 +107,7 @@ func (src *source) load(ctx context.Context, s *Snapshot) error {
 	}
 	src.stale, src.stamp = false, stamp
 	src.doubtful = stamp.tooRecent(now) || transient(fresh.err)
-	if src.watch != noWatch && (fresh.err != nil || !s.disk.isLocal(src.path, stamp)) {
+	if src.watch != noWatch && fresh.err != nil {
 		s.unwatch(src)
 	}
 	if src.watch == noWatch || src.parent == nil {

@@ -1,0 +1,120 @@
+package include
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/glob"
+	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/internal/walk"
+)
+
+// nameMatcher tests every name in the project, so it first tests the ending.
+type nameMatcher struct {
+	text, suffix string
+	pattern      glob.Pattern
+}
+
+func compileNames(text string) (*nameMatcher, error) {
+	text = strings.ToLower(text)
+	pattern, err := glob.Compile(text)
+	return &nameMatcher{text, text[strings.LastIndexAny(text, `*?]}\`)+1:], pattern}, err
+}
+
+func (m *nameMatcher) matches(name string) bool {
+	start := len(name) - len(m.suffix)
+	return start >= 0 && strings.EqualFold(name[start:], m.suffix) && m.pattern.Match(strings.ToLower(name))
+}
+
+// visit is what the search keeps of one folder.
+type visit struct {
+	entries  int
+	paths    []string
+	problems []Diagnostic
+	below    []*snapshot.Cell[*visit]
+}
+
+func (v *visit) Entries() int { return v.entries }
+
+func visitCell(v *snapshot.View, place walk.Place, names *nameMatcher) *snapshot.Cell[*visit] {
+	type key struct {
+		place   walk.Place
+		pattern string
+	}
+	return snapshot.NewCell(v, key{place, names.text}, func(ctx context.Context, v *snapshot.View) (*visit, error) {
+		folder := place.Enter(ctx, v)
+		found := &visit{entries: folder.Listing.Len(), problems: folder.Diagnostics}
+		var subfolders []string
+		for name, kind := range folder.Listing.All() {
+			wanted := names.matches(name)
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			if !wanted && kind != snapshot.Folder || folder.Hides(name, kind) {
+				continue
+			}
+			if wanted {
+				found.paths = append(found.paths, snapshot.Join(place.Path, name))
+			}
+			if kind == snapshot.Folder {
+				subfolders = append(subfolders, name)
+			}
+		}
+		slices.Sort(subfolders)
+		found.below = make([]*snapshot.Cell[*visit], len(subfolders))
+		for i, name := range subfolders {
+			found.below[i] = visitCell(v, folder.Below(name), names)
+		}
+		return found, nil
+	})
+}
+
+type matches struct {
+	paths    []string
+	problems []Diagnostic
+}
+
+// search is remembered apart from the reading, so that editing an include or
+// changing a secret does not repeat it.
+func search(ctx context.Context, v *snapshot.View, rules walk.Options, names *nameMatcher, maxDepth int) (matches, error) {
+	top, problems, err := walk.Root(ctx, v, rules)
+	if err != nil {
+		return matches{}, err
+	}
+	type key struct {
+		top      walk.Place
+		pattern  string
+		maxDepth int
+	}
+	found, err := snapshot.Memo(ctx, v, key{top, names.text, maxDepth}, func(ctx context.Context, v *snapshot.View) (matches, error) {
+		var (
+			all   matches
+			meter walk.Meter
+			level = []*snapshot.Cell[*visit]{visitCell(v, top, names)}
+		)
+		for depth := 0; len(level) > 0 && depth <= maxDepth; depth++ {
+			visits, err := walk.Level(ctx, v, &meter, level)
+			if err != nil {
+				return matches{}, err
+			}
+			level = nil
+			for _, folder := range visits {
+				all.paths = append(all.paths, folder.paths...)
+				all.problems = append(all.problems, folder.problems...)
+				level = append(level, folder.below...)
+			}
+		}
+		if len(level) > 0 {
+			tooDeep := diag.Note(diag.Limit, ".", 0, fmt.Sprintf("folders deeper than %d levels are not searched for prompt includes", maxDepth))
+			tooDeep.Skipped = true
+			all.problems = append(all.problems, tooDeep)
+		}
+		slices.Sort(all.paths)
+		all.problems = append(all.problems, meter.Diagnostics()...)
+		return all, nil
+	})
+	return matches{found.paths, diag.Sorted(problems, found.problems)}, err
+}

@@ -1,0 +1,57 @@
+package tree
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/ignore"
+	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/internal/walk"
+)
+
+// Matcher is a host's own filter, with the one method
+//
+//	MatchesPath(path string) bool
+//
+// which a compiled github.com/sabhiram/go-gitignore matcher has. It is given
+// slash paths, a folder's with a final slash, from several goroutines at once.
+type Matcher = ignore.Matcher
+
+// Enclosing is the ignore rules that apply to a folder and lie outside it. Every
+// reader takes it as an option.
+type Enclosing = ignore.Enclosing
+
+// FindEnclosing reads the rules that the folder dir inherits as a subfolder,
+// worktree or submodule of a git repository. It returns nil if it inherits
+// none, or if they ignore dir itself.
+func FindEnclosing(ctx context.Context, dir string) (*Enclosing, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	return ignore.FindEnclosing(ctx, snapshot.Of(nil), dir), ctx.Err()
+}
+
+// Rule is an ignore rule. Its fields are Source (an ignore file, or the option
+// that holds the rule), Line and Pattern.
+type Rule = ignore.Rule
+
+// Why returns the rule that hides a slash path, or one of its parents, and
+// whether there is one. The path need not exist; end it with a slash to ask
+// about a folder that does not.
+func Why(ctx context.Context, fsys fs.FS, path string, opts Options) (rule Rule, hidden bool, err error) {
+	name, isDir := strings.CutSuffix(path, "/")
+	if !fs.ValidPath(name) {
+		return Rule{}, false, fmt.Errorf("%q is not a clean path inside the folder", masked(opts.Mask, path))
+	}
+	rule, hidden, err = walk.Why(ctx, snapshot.Of(fsys), opts.walk(), name, isDir)
+	rule.Source, rule.Pattern = masked(opts.Mask, rule.Source), masked(opts.Mask, rule.Pattern)
+	return rule, hidden, err
+}
+
+func (o Options) walk() walk.Options {
+	return walk.Options{Patterns: o.Ignore, Matcher: o.Matcher, Enclosing: o.Enclosing}
+}
