@@ -1,0 +1,74 @@
+package agentsmd_test
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/agentsmd"
+)
+
+// folder maps paths to contents. A content of "-> target" makes a link.
+type folder map[string]string
+
+func (f folder) fs() fstest.MapFS {
+	fsys := fstest.MapFS{}
+	for name, content := range f {
+		fsys[name] = &fstest.MapFile{Data: []byte(content)}
+		if target, ok := strings.CutPrefix(content, "-> "); ok {
+			fsys[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+		}
+	}
+	return fsys
+}
+
+func (f folder) chain(t *testing.T, opts agentsmd.Options) *agentsmd.Result {
+	t.Helper()
+	result, err := agentsmd.Chain(t.Context(), f.fs(), opts)
+	require.NoError(t, err)
+	return result
+}
+
+func at(paths ...string) agentsmd.Options { return agentsmd.Options{Paths: paths} }
+
+// names returns the files' paths, with spaces between them.
+func names(files []agentsmd.File) string {
+	var paths []string
+	for _, f := range files {
+		paths = append(paths, f.Path)
+	}
+	return strings.Join(paths, " ")
+}
+
+// problems returns "code path:line" for each diagnostic, with commas between them.
+func problems(list []agentsmd.Diagnostic) string {
+	var lines []string
+	for _, d := range list {
+		lines = append(lines, fmt.Sprintf("%s %s:%d", d.Code, d.Path, d.Line))
+	}
+	return strings.Join(lines, ", ")
+}
+
+// scenario is a folder with the files and diagnostics that it should give.
+type scenario struct {
+	folder         folder
+	opts           agentsmd.Options
+	want, problems string
+}
+
+func run(t *testing.T, scenarios map[string]scenario) {
+	t.Helper()
+	for name, s := range scenarios {
+		t.Run(name, func(t *testing.T) {
+			result := s.folder.chain(t, s.opts)
+			require.Equal(t, s.want, names(result.Files()))
+			require.Equal(t, s.problems, problems(result.Diagnostics()))
+		})
+	}
+}
+
+func ruleFile(frontMatter, body string) string { return "---\n" + frontMatter + "\n---\n" + body }

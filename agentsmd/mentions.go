@@ -1,0 +1,188 @@
+package agentsmd
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// mention is an @word in prose. It is an import if it names a file.
+type mention struct {
+	word string // without the @; "" marks the place where a limit ended the search
+	line int
+}
+
+// findMentions returns the different @words of a Markdown text that starts at
+// firstLine, other than those in code and comments.
+func findMentions(markdown string, firstLine int) []mention {
+	if !strings.Contains(markdown, "@") {
+		return nil
+	}
+	s := mentionScanner{seen: map[string]bool{}}
+	var fence string // the open one
+	inComment := false
+	start, end := 0, 0 // of the paragraph so far; a code span cannot leave its paragraph
+	startLine, number := firstLine, firstLine
+	for line := range strings.Lines(markdown) {
+		content := strings.TrimLeft(line, " \t>")
+		item := cutListMarker(content)
+		run := fenceAt(item)
+		prose := line
+		switch {
+		case fence != "":
+			if strings.HasPrefix(content, fence) && strings.Trim(content, fence[:1]+" \t\n") == "" {
+				fence = ""
+			}
+			prose = ""
+		case inComment || strings.HasPrefix(content, "<!--"):
+			var closed bool
+			_, prose, closed = strings.Cut(line, "-->")
+			inComment = !closed
+		case run != "":
+			fence, prose = run, ""
+		}
+		if end += len(line); end > maxScanned {
+			s.scan(markdown[start:end-len(line)], startLine)
+			if strings.Contains(markdown[end-len(line):], "@") {
+				s.stop(number)
+			}
+			return s.found
+		}
+		if prose != line || item != content || strings.TrimSpace(content) == "" || content[0] == '#' {
+			s.scan(markdown[start:end-len(line)], startLine)
+			start, startLine = end-len(prose), number
+			if prose == "" {
+				startLine++
+			}
+		}
+		number++
+	}
+	s.scan(markdown[start:], startLine)
+	return s.found
+}
+
+// cutListMarker returns line without a leading "- ", "* ", "+ " or "1. ".
+func cutListMarker(line string) string {
+	rest := strings.TrimLeft(line, "0123456789")
+	markers := ".)"
+	if len(rest) == len(line) {
+		markers = "-*+"
+	}
+	if len(rest) > 1 && rest[1] == ' ' && strings.IndexByte(markers, rest[0]) >= 0 {
+		return strings.TrimLeft(rest[1:], " ")
+	}
+	return line
+}
+
+// fenceAt returns the run of backticks or tildes with which line opens a fence.
+func fenceAt(line string) string {
+	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
+		return ""
+	}
+	info := strings.TrimLeft(line, line[:1])
+	if line[0] == '`' && strings.Contains(info, "`") {
+		return "" // a code span
+	}
+	return line[:len(line)-len(info)]
+}
+
+type mentionScanner struct {
+	found   []mention
+	seen    map[string]bool
+	stopped bool
+}
+
+func (s *mentionScanner) add(word string, line int) {
+	switch {
+	case word == "" || len(word) > maxPathLength || s.seen[word]:
+	case len(s.found) == maxFileMentions:
+		s.stop(line)
+	default:
+		s.seen[word] = true
+		s.found = append(s.found, mention{word, line})
+	}
+}
+
+func (s *mentionScanner) stop(line int) {
+	if !s.stopped {
+		s.stopped, s.found = true, append(s.found, mention{line: line})
+	}
+}
+
+// scan finds the mentions of a paragraph that starts at the given line.
+func (s *mentionScanner) scan(paragraph string, line int) {
+	if s.stopped || !strings.Contains(paragraph, "@") {
+		return
+	}
+	// Knowing where the last run of each length starts keeps unclosed runs linear.
+	lastRun := map[int]int{}
+	for i := 0; i < len(paragraph); i++ {
+		if n := backticks(paragraph[i:]); n > 0 {
+			lastRun[n] = i
+			i += n
+		}
+	}
+	span := 0 // the length of the run that opened the code span we are in
+	for i := 0; i < len(paragraph) && !s.stopped; i++ {
+		switch c := paragraph[i]; {
+		case c == '\n':
+			line++
+		case c == '\\' && span == 0 && strings.HasPrefix(paragraph[i+1:], "`"):
+			i++
+		case c == '`':
+			n := backticks(paragraph[i:])
+			if span == n {
+				span = 0
+			} else if span == 0 && lastRun[n] > i {
+				span = n
+			}
+			i += n - 1
+		case c == '@' && span == 0 && startsWord(paragraph[:i]):
+			word := wordAt(paragraph[i+1:])
+			i += len(word)
+			s.add(strings.ReplaceAll(word, `\ `, " "), line)
+		}
+	}
+}
+
+func backticks(s string) int {
+	n := 0
+	for n < len(s) && s[n] == '`' {
+		n++
+	}
+	return n
+}
+
+// startsWord reports whether a word can start after before, as the @ of an
+// e-mail address or of pkg@v1 cannot.
+func startsWord(before string) bool {
+	r, size := utf8.DecodeLastRuneInString(before)
+	return size == 0 || endsWord(r) || strings.ContainsRune(`([*"'>`, r)
+}
+
+func endsWord(r rune) bool {
+	return unicode.IsSpace(r) || r >= utf8.RuneSelf && unicode.IsPunct(r)
+}
+
+// wordAt returns the word at the start of s. A backslash escapes a space.
+func wordAt(s string) string {
+	for i, r := range s {
+		if escaped := r == ' ' && i > 0 && s[i-1] == '\\'; !escaped && (endsWord(r) || r == '`') {
+			return s[:i]
+		}
+	}
+	return s
+}
+
+// spellings returns the paths that the mention may mean: as written, and without
+// a #fragment, a link's address and the punctuation that follows a word.
+func (m mention) spellings() []string {
+	written := strings.ReplaceAll(m.word, `\`, "/")
+	bare, _, _ := strings.Cut(written, "](")
+	bare, _, _ = strings.Cut(bare, "#")
+	bare = strings.TrimRight(bare, `.,;:!?)]*"'`)
+	if bare == written || bare == "" {
+		return []string{written}
+	}
+	return []string{written, bare}
+}

@@ -1,0 +1,112 @@
+package agentsmd_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/sharedtest"
+)
+
+const (
+	apc     = ".apc/rules/r.mdc"
+	cursor  = ".cursor/rules/sub/r.mdc"
+	claude  = ".claude/rules/r.md"
+	copilot = ".github/instructions/r.instructions.md"
+)
+
+func TestWhenARuleIsOn(t *testing.T) {
+	for _, c := range []struct{ path, frontMatter, want string }{
+		{apc, "", "always"},
+		{apc, "description: d", "offered"},
+		{apc, "globs:\n  - \"a/**\"\nalwaysApply: false", "by path"},
+		{cursor, "globs: *.ts\nalwaysApply: true", "always"},
+		{cursor, "description: d\nglobs: *.ts,*.tsx", "by path"},
+		{cursor, "description: Use when: deploying\nglobs:\nalwaysApply: false", "offered"},
+		{cursor, "", "unavailable"},
+		{".Cursor/Rules/R.MDC", "AlwaysApply: True", "always"},
+		{".cursor/rules/notes.txt", "alwaysApply: true", ""},
+		{".cursor/rules/._r.mdc", "alwaysApply: true", ""},
+		{claude, "", "always"},
+		{claude, "description: d", "always"},
+		{claude, "description: d\nalwaysApply: false", "offered"},
+		{claude, "paths: {src,lib}/**", "by path"},
+		{claude, "globs: src/**", "by path"},
+		{claude, "paths: '*'", "by path"},
+		{copilot, `applyTo: "**"`, "always"},
+		{copilot, `applyTo: "*"`, "always"},
+		{copilot, `applyTo: "**/*, !docs/**"`, "by path"},
+		{copilot, "description: d", "offered"},
+		{copilot, "", "unavailable"},
+		{".github/instructions/README.md", `applyTo: "**"`, ""},
+	} {
+		stable := folder{c.path: ruleFile(c.frontMatter, "body")}.chain(t, at()).Stable
+		got := strings.Repeat("always", len(stable.Always)) + strings.Repeat("offered", len(stable.Offered)) +
+			strings.Repeat("by path", len(stable.PathRules))
+		for _, d := range stable.Diagnostics {
+			got += string(d.Code)
+		}
+		assert.Equal(t, c.want, got, "%s with %q", c.path, c.frontMatter)
+	}
+}
+
+func TestGlobs(t *testing.T) {
+	for _, c := range []struct{ path, globs, matches, misses string }{
+		{cursor, "*.ts,*.tsx", "a.ts src/a.tsx", "a.js a.ts/b src"},
+		{claude, "*.md", "a.md", "docs/a.md"},
+		{claude, "{src,lib}/**/*.{ts,go}", "src/a.ts lib/x/a.go src lib/new/", "app/a.ts src/a.js x/src/a.ts"},
+		{copilot, "./src/*.py, /top.py", "src/a.py top.py", "src/x/a.py x/top.py"},
+		{cursor, "src/api, docs/", "src/api/a/b.go docs/a x/docs/a", "src/api2/a src"},
+		{cursor, "Dockerfile", "Dockerfile x/Dockerfile", "dockerfile"},
+		{cursor, "src/**, !**/*_test.go", "src src/a.go src/.hidden", "src/a_test.go b.go"},
+		{cursor, "!vendor/**", "a.go", "vendor/a.go"},
+		{cursor, "app/[id]/*.tsx", "app/[id]/page.tsx app/i/page.tsx", "app/x/page.tsx"},
+	} {
+		f := folder{c.path: ruleFile("globs: "+c.globs, "body"), "src/x": ""}
+		for _, path := range strings.Fields(c.matches) {
+			assert.Equal(t, c.path, names(f.chain(t, at(path)).Volatile.Rules), "%s on %s", c.globs, path)
+		}
+		assert.Empty(t, f.chain(t, at(strings.Fields(c.misses)...)).Files(), c.globs)
+	}
+}
+
+func TestMalformedRuleCostsOnlyItself(t *testing.T) {
+	result := folder{
+		".apc/rules/a.md": "---\nglobs: x\nnever closed",
+		".apc/rules/b.md": ruleFile("description: d\nglobs: src/[a", "b"),
+		".apc/rules/c.md": ruleFile("alwaysApply: sometimes", "c"),
+		".apc/rules/d.md": ruleFile("globs: "+strings.Repeat("{a,b}", 30), "d"),
+		".apc/rules/e.md": ruleFile("globs: "+repeat(257, "%d,"), "e"),
+		".apc/rules/f.md": "fine",
+	}.chain(t, at("x"))
+	assert.Equal(t, ".apc/rules/f.md", names(result.Files()))
+	assert.Equal(t, "malformed .apc/rules/a.md:1, malformed .apc/rules/b.md:3, malformed .apc/rules/c.md:2, "+
+		"limit .apc/rules/d.md:2, limit .apc/rules/e.md:2", problems(result.Stable.Diagnostics))
+	for _, d := range result.Diagnostics() {
+		assert.True(t, d.Skipped)
+	}
+}
+
+func TestRuleKeptForSeveralTools(t *testing.T) {
+	result := folder{
+		apc: ruleFile("globs: web/**", "style"), cursor: ruleFile("globs: *.go", "style"), claude: ruleFile("paths: '**/*.go'", "style\n"),
+		".cursor/rules/deploy.mdc":                    ruleFile("description: |\n  Use when\n  deploying", "steps"),
+		".github/instructions/deploy.instructions.md": ruleFile("description: Deploying", "steps"),
+	}.chain(t, at("a.go"))
+	assert.Equal(t, cursor, names(result.Files()))
+	assert.Equal(t, claude, names(result.Volatile.Repeats))
+	assert.Equal(t, []agentsmd.Offer{{Path: ".cursor/rules/deploy.mdc", Description: "Use when deploying"}}, result.Stable.Offered)
+}
+
+func TestAPCExample(t *testing.T) {
+	fsys := os.DirFS(sharedtest.Path(t, "samples/apc-example"))
+	result, err := agentsmd.Chain(t.Context(), fsys, at("support/drafts/refund.md"))
+	require.NoError(t, err)
+	assert.Equal(t, "AGENTS.md .apc/rules/support.mdc", names(result.Files()))
+	assert.Equal(t, []string{".apc/rules/support.mdc"}, result.Stable.PathRules)
+	assert.Empty(t, result.Diagnostics())
+}
