@@ -74,7 +74,8 @@ type Tree interface {
 	Paths() []string
 	// Depth returns the number of levels shown.
 	Depth() int
-	// Cut returns the same tree in at most so many levels and lines. Both are at least 1.
+	// Cut returns the same tree in at most so many levels and lines. Both are at
+	// least 1. With fewer lines, the deepest levels must go first.
 	Cut(depth, lines int) Tree
 	// Gone reports whether path, which an earlier tree's Paths returned, is known
 	// to be no longer visible. A path that merely collapsed is not gone.

@@ -129,6 +129,10 @@ func TestACutNamesTheLinesOfTheFile(t *testing.T) {
 			Text:         strings.Join(lines[:10], "") + "[lines 11-500 omitted]\n" + strings.Join(lines[500:], ""),
 			OmittedFirst: 11, OmittedLast: 500,
 		},
+		"cut upstream in a line": {
+			Text:         strings.Join(lines[:10], "") + "x rule\n[lines 11-500 omitted]\n" + strings.Join(lines[500:], ""),
+			OmittedFirst: 11, OmittedLast: 500,
+		},
 	}
 	for name, file := range files {
 		t.Run(name, func(t *testing.T) {

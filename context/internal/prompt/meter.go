@@ -34,14 +34,32 @@ func (m meter) fits(text string, limit int) bool {
 
 // cost returns the tokens of text, or limit+1 if they are more than limit.
 func (m meter) cost(text string, limit int) int {
+	count, _ := m.count(text, limit)
+	return min(count, max(limit, 0)+1)
+}
+
+// count gives up, with limit+1, on a text that is far over limit.
+func (m meter) count(text string, limit int) (count int, exact bool) {
 	const bytesWorthCounting = 6 // for each token of limit
 	switch {
 	case text == "":
-		return 0
+		return 0, true
 	case m.ctx.Err() != nil, len(text)/bytesWorthCounting > limit && !m.fits(text, limit):
-		return max(limit, 0) + 1
+		return max(limit, 0) + 1, false
 	}
-	return min(m.counter.Count(text), max(limit, 0)+1)
+	return m.counter.Count(text), true
+}
+
+// wholeCost returns the tokens of p, or any number over limit if they are.
+func (m meter) wholeCost(p *piece, limit int) int {
+	if p.tokens > 0 {
+		return p.tokens
+	}
+	count, exact := m.count(p.text, limit)
+	if exact {
+		p.tokens = count
+	}
+	return count
 }
 
 // costAfter returns the tokens that text takes when it follows before.

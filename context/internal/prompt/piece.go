@@ -35,6 +35,7 @@ type piece struct {
 	file    *File   // of a fileKind; a textKind has one with no path
 	entries []Entry // of a listKind, with flat descriptions
 	text    string  // rendered whole
+	tokens  int     // of text, once the fit has counted them
 }
 
 // A view is a piece as it is shown.
@@ -121,11 +122,19 @@ func (p *piece) dropped() view {
 
 // lineAt returns the line of the file that has n line ends of Text before it.
 func (f *File) lineAt(n int) int {
-	line := max(f.FirstLine, 1) + n
-	if f.OmittedFirst > 0 && line > f.OmittedFirst {
-		line += f.OmittedLast - f.OmittedFirst
+	first := max(f.FirstLine, 1)
+	if f.OmittedFirst == 0 || first+n <= f.OmittedFirst {
+		return first + n
 	}
-	return line
+	// After a cut in the middle of a line, the marker is one line further down.
+	marker := f.OmittedFirst - first
+	if at := strings.Index(f.Text, "\n[lines "+strconv.Itoa(f.OmittedFirst)+"-"); at >= 0 && strings.Count(f.Text[:at], "\n") == marker {
+		marker++
+	}
+	if n == marker {
+		return f.OmittedFirst
+	}
+	return f.OmittedLast + n - marker
 }
 
 func (f *File) lastLine() int {

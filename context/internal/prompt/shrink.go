@@ -11,7 +11,7 @@ const descriptionStep = 24
 
 // shrink returns as much of p as fits in limit tokens, marker included.
 func (m meter) shrink(p *piece, limit int) view {
-	if m.fits(p.text, limit) {
+	if m.wholeCost(p, limit) <= limit {
 		return p.whole()
 	}
 	switch p.kind {
@@ -123,27 +123,35 @@ type byteCounter struct{}
 
 func (byteCounter) Count(text string) int { return len(text) }
 
-// shrinkTree keeps the levels that fit whole, and what fits of the next.
+// shrinkTree takes lines from the tree, which gives up its deepest levels first.
 func (m meter) shrinkTree(p *piece, limit int) view {
-	tree, lines := p.block.Tree, strings.Count(p.text, "\n")
-	const lost = "deeper or further entries"
-	best := view{}
-	try := func(depth, lines int) bool {
+	const (
+		lost          = "deeper or further entries"
+		tokensPerLine = 5
+		estimates     = 4 // before the search falls back on halving
+	)
+	var best view
+	tree, depth := p.block.Tree, p.block.Tree.Depth()
+	good, bad := 0, min(strings.Count(p.text, "\n"), limit)
+	tolerance := max(tokensPerLine, limit/32)
+	for lines, try := limit/tokensPerLine, 1; bad-good > 1; try++ {
+		lines = min(max(lines, good+1), bad-1)
 		cut := tree.Cut(depth, lines)
 		shown := body(cut.String()) + omitted(lost)
-		if !m.fits(shown, limit) {
-			return false
+		cost := m.cost(shown, 4*limit)
+		if cost > limit {
+			bad = lines
+		} else {
+			good, best = lines, view{piece: p, extent: partial, lost: lost, shown: shown, tree: cut}
+			if limit-cost <= tolerance {
+				break
+			}
 		}
-		if len(shown) > len(best.shown) {
-			best = view{piece: p, extent: partial, lost: lost, shown: shown, tree: cut}
+		// Lines cost about the same, so a proportion is seldom far out.
+		if lines = lines * (limit - tolerance/2) / max(cost, 1); try >= estimates {
+			lines = (good + bad) / 2
 		}
-		return true
 	}
-	depth := largest(2, tree.Depth()-1, func(n int) bool { return try(n, lines) })
-	known := max(strings.Count(best.shown, "\n")-1, 0)
-	// Steps of a few lines save most of the search and waste little.
-	step := 1 + limit/256
-	largest(lines, min(lines-known, limit)/step, func(n int) bool { return try(depth+1, known+n*step) })
 	if best.tree == nil || len(best.tree.Paths()) == 0 {
 		return p.dropped()
 	}
