@@ -47,7 +47,7 @@ func (l *Listing) Len() int { return l.count }
 func (l *Listing) Kind(name string) Kind {
 	for _, kind := range presentKinds {
 		// The search is for the bare name, since it is slow on a frequent first byte.
-		for rest := l.packed[kind]; ; {
+		for rest := l.packed[kind]; name != ""; {
 			at := strings.Index(rest, name)
 			if at < 0 {
 				break

@@ -1,0 +1,80 @@
+// Package foldertest makes folders for tests.
+package foldertest
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Files maps slash paths to contents. A path that ends in a slash is a folder,
+// and a content that starts with "-> " makes a link.
+type Files map[string]string
+
+// FS returns the files in memory.
+func (files Files) FS() fstest.MapFS {
+	fsys := fstest.MapFS{}
+	for name, content := range files {
+		file := &fstest.MapFile{Data: []byte(content)}
+		if strings.HasSuffix(name, "/") {
+			file.Mode = os.ModeDir
+		} else if target, ok := strings.CutPrefix(content, "-> "); ok {
+			file.Data, file.Mode = []byte(target), os.ModeSymlink
+		}
+		fsys[strings.TrimSuffix(name, "/")] = file
+	}
+	return fsys
+}
+
+// Dir returns a new temporary folder named "project" that holds the files.
+func (files Files) Dir(tb testing.TB) string {
+	tb.Helper()
+	dir := filepath.Join(tb.TempDir(), "project")
+	require.NoError(tb, os.Mkdir(dir, 0o755))
+	files.Write(tb, dir)
+	return dir
+}
+
+// Write puts the files in dir, overwriting in place those that exist.
+func (files Files) Write(tb testing.TB, dir string) {
+	tb.Helper()
+	for name, file := range files.FS() {
+		path := filepath.Join(dir, filepath.FromSlash(name))
+		require.NoError(tb, os.MkdirAll(filepath.Dir(path), 0o755))
+		switch file.Mode {
+		case os.ModeDir:
+			require.NoError(tb, os.MkdirAll(path, 0o755))
+		case os.ModeSymlink:
+			require.NoError(tb, os.Symlink(string(file.Data), path))
+		default:
+			require.NoError(tb, os.WriteFile(path, file.Data, 0o644))
+		}
+	}
+}
+
+// Git runs git in dir, without the machine's settings, and returns its output.
+func Git(tb testing.TB, dir string, args ...string) string {
+	tb.Helper()
+	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.excludesFile=", "-c", "gc.auto=0"}
+	cmd := exec.CommandContext(tb.Context(), "git", append(settings, args...)...)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	var problems strings.Builder
+	cmd.Stderr = &problems
+	out, err := cmd.Output()
+	require.NoError(tb, err, problems.String())
+	return string(out)
+}
+
+// SkipIfRoot skips a test of permissions, which do not bind root.
+func SkipIfRoot(tb testing.TB) {
+	tb.Helper()
+	if os.Geteuid() <= 0 {
+		tb.Skip("needs a user whom file permissions bind")
+	}
+}
