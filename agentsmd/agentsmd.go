@@ -148,31 +148,41 @@ func (r *Result) Diagnostics() []Diagnostic {
 // Chain reads the instructions of the folder at the root of fsys. It fails only
 // when opts is invalid, the root cannot be read or ctx ends.
 func Chain(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
-	if err := opts.check(); err != nil {
+	result, err := newGatherer(ctx, fsys, opts).gather()
+	if err != nil {
+		return nil, fmt.Errorf("agentsmd: %w", err)
+	}
+	return result, nil
+}
+
+func (g *gatherer) gather() (*Result, error) {
+	if err := g.opts.check(); err != nil {
 		return nil, err
 	}
-	g := newGatherer(ctx, fsys, opts)
+	rules, err := g.loadRules()
+	if err != nil {
+		return nil, err
+	}
 	var result Result
-	var err error
 
 	stable := &result.Stable
 	g.begin()
 	g.addRoot(&stable.Root)
-	for _, name := range slices.Concat([]string{".cursorrules", ".github/copilot-instructions.md"}, opts.Files) {
+	for _, name := range slices.Concat([]string{".cursorrules", ".github/copilot-instructions.md"}, g.opts.Files) {
 		g.addFile(&stable.Always, g.locate(name), ".")
 	}
-	pathRules := g.addRules(stable)
+	g.addRules(stable, rules)
 	if stable.Diagnostics, err = g.end(); err != nil {
 		return nil, err
 	}
-	if len(opts.Paths) == 0 {
+	if len(g.opts.Paths) == 0 {
 		return &result, nil
 	}
 
 	volatile := &result.Volatile
 	g.begin()
 	targets := g.addChain(volatile)
-	g.addMatching(&volatile.Rules, pathRules, targets)
+	g.addMatching(&volatile.Rules, rules.byPath, targets)
 	volatile.Repeats = g.repeats
 	if volatile.Diagnostics, err = g.end(); err != nil {
 		return nil, err
@@ -183,12 +193,12 @@ func Chain(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 func (o Options) check() error {
 	for _, name := range slices.Concat(o.Names, o.Additions) {
 		if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `/\`) {
-			return fmt.Errorf("agentsmd: %q in Names or Additions is not a file name", name)
+			return fmt.Errorf("%q in Names or Additions is not a file name", name)
 		}
 	}
 	for _, name := range o.Files {
 		if name = path.Clean(name); !fs.ValidPath(name) || name == "." {
-			return fmt.Errorf("agentsmd: %q in Files is not a slash path inside the folder", name)
+			return fmt.Errorf("%q in Files is not a slash path inside the folder", name)
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/snapshot"
 )
 
 func TestNames(t *testing.T) {
@@ -261,4 +262,32 @@ func TestErrors(t *testing.T) {
 	cancel()
 	_, err = agentsmd.Chain(ctx, fsys, at())
 	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestWarmSnapshotSeesChanges(t *testing.T) {
+	dir := t.TempDir()
+	warm := snapshot.New(dir, nil)
+	write := func(name, content string) {
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
+	}
+	for _, step := range []struct{ name, content, want string }{
+		{"AGENTS.md", "See @x.md", "AGENTS.md"},
+		{"x.md", "x", "AGENTS.md x.md"},
+		{cursor, ruleFile("globs: *.ts", "r"), "AGENTS.md x.md"},
+		{cursor, ruleFile("globs: *.go", "r"), "AGENTS.md x.md " + cursor},
+		{".gitignore", "x.md", "AGENTS.md " + cursor},
+		{"api/CLAUDE.md", "r", "AGENTS.md api/CLAUDE.md"},
+	} {
+		write(step.name, step.content)
+		cold, err := agentsmd.Chain(t.Context(), os.DirFS(dir), at("api/x.go"))
+		require.NoError(t, err)
+		assert.Equal(t, step.want, names(cold.Files()))
+		_, err = warm.Read(t.Context(), func(view *snapshot.View) error {
+			result, err := agentsmd.Chain(t.Context(), view, at("api/x.go"))
+			assert.Equal(t, cold, result)
+			return err
+		})
+		require.NoError(t, err)
+	}
 }

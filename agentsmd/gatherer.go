@@ -21,6 +21,7 @@ type gatherer struct {
 	opts             Options
 	names, additions []string
 	roots            []string
+	view             *snapshot.View
 	newReader        func() *text.Reader
 	quiet            *text.Reader // for files that are looked at but not said; its diagnostics are dropped
 
@@ -70,9 +71,9 @@ func newGatherer(ctx context.Context, fsys fs.FS, opts Options) *gatherer {
 	for _, name := range opts.Files {
 		hostNames = append(hostNames, path.Base(name))
 	}
-	view := snapshot.Of(fsys) // shared, so that no folder is listed twice
+	g.view = snapshot.Of(fsys) // shared, so that no folder is listed twice
 	g.newReader = func() *text.Reader {
-		return text.NewReader(ctx, view, text.Options{Enclosing: opts.Enclosing, InstructionNames: hostNames})
+		return text.NewReader(ctx, g.view, text.Options{Enclosing: opts.Enclosing, InstructionNames: hostNames})
 	}
 	g.quiet = g.newReader()
 	return g
@@ -85,7 +86,7 @@ func (g *gatherer) begin() {
 // end returns the half's diagnostics, less those of the half before.
 func (g *gatherer) end() ([]Diagnostic, error) {
 	if err := cmp.Or(g.ctx.Err(), g.reader.Err()); err != nil {
-		return nil, fmt.Errorf("agentsmd: %w", err)
+		return nil, err
 	}
 	for d, name := range g.tooDeep {
 		// A shorter route may have reached it since.
@@ -109,6 +110,9 @@ func (g *gatherer) skip(code diag.Code, name string, line int, cause string) {
 
 // say adds s and what it imports to list. via holds the files that imported it.
 func (g *gatherer) say(list *[]File, s source, via []string) {
+	if g.ctx.Err() != nil {
+		return
+	}
 	if key := strings.TrimSpace(s.Text); key != "" {
 		if sameAs, repeat := g.saidAs(s); repeat {
 			g.addRepeat(s.File, sameAs)

@@ -2,7 +2,7 @@ package agentsmd
 
 // The limits, which docs/instructions.md and the diagnostics also state. Those
 // on imports and bytes apply to each half of a result on its own, so that Paths
-// cannot change the stable half.
+// cannot change the stable half. Rule files have a limit on bytes of their own.
 const (
 	maxChars     = 200_000  // of one file's text
 	maxBytesRead = 32 << 20 // no file is opened once this much was read
@@ -19,7 +19,8 @@ const (
 
 	maxRules        = 1000
 	maxRuleDepth    = 8
-	maxRulePatterns = 256    // of one rule, with braces expanded
-	maxPatterns     = 10_000 // of all rules
-	maxMatchSteps   = 200_000_000
+	maxRulePatterns = 256     // of one rule, with braces expanded
+	maxPatterns     = 10_000  // of all rules
+	maxFrontMatter  = 1 << 20 // bytes, of all rules
+	maxMatchSteps   = 100_000_000
 )

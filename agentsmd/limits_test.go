@@ -53,6 +53,9 @@ func TestRuleLimits(t *testing.T) {
 	assert.Len(t, result.Stable.PathRules, 40)
 	assert.Equal(t, "limit .claude/rules/40.md:0", problems(result.Diagnostics()))
 
+	result = numbered(20, ".claude/rules/%02d.md", ruleFile("a: "+strings.Repeat("x", 60_000), "rule %d")).chain(t, at())
+	assert.Equal(t, "limit .claude/rules/18.md:0", problems(result.Diagnostics()))
+
 	result = folder{".claude/rules/1/2/3/4/5/6/7/r.md": "a", ".claude/rules/1/2/3/4/5/6/7/8/r.md": "b"}.chain(t, at())
 	assert.Len(t, result.Files(), 1)
 	assert.Equal(t, "limit .claude/rules/1/2/3/4/5/6/7/8:0", problems(result.Diagnostics()))
@@ -60,7 +63,7 @@ func TestRuleLimits(t *testing.T) {
 
 func TestCostlyGlobCostsOnlyItsRule(t *testing.T) {
 	f := numbered(20, ".apc/rules/other%d.md", ruleFile("globs: '*.sql'", "%d"))
-	f[apc], f[claude] = ruleFile("globs: '*"+strings.Repeat("a", 500)+"b*'", "slow"), ruleFile("paths: last", "quick")
+	f[apc], f[claude] = ruleFile("globs: '*"+strings.Repeat("a", 500)+"[b]*'", "slow"), ruleFile("paths: last", "quick")
 	paths := strings.Fields(repeat(100, strings.Repeat("a", 2000)+"%d ") + "last")
 	result := f.chain(t, at(paths...))
 	assert.Equal(t, claude, names(result.Files()))

@@ -1,43 +1,22 @@
 package agentsmd
 
 import (
-	"path"
+	"context"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
-	"github.com/situate-dev/situate/internal/frontmatter"
+	"github.com/situate-dev/situate/internal/ignore"
+	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/text"
 )
 
-// dialect is one tool's way of writing rules.
-type dialect struct {
-	folder   string
-	suffixes []string
-	// anchored means that *.md names files in the root only, not at any depth.
-	anchored bool
-	// A rule with no globs and no alwaysApply is on if onIfPlain and it has no
-	// description, or if onIfDescribed and it has one.
-	onIfPlain, onIfDescribed bool
-}
-
-var dialects = []dialect{
-	{folder: ".apc/rules", suffixes: []string{".mdc", ".md"}, onIfPlain: true},
-	{folder: ".cursor/rules", suffixes: []string{".mdc", ".md"}},
-	{folder: ".claude/rules", suffixes: []string{".md"}, anchored: true, onIfPlain: true, onIfDescribed: true},
-	{folder: ".github/instructions", suffixes: []string{".instructions.md"}},
-}
-
-// rule is a parsed rule file. It is shared between calls, and never changed.
-type rule struct {
-	body        string
-	bodyLine    int
-	mentions    []mention
-	description string
-	always      bool
-	globs       []string
-	selector    selector
-	problem     Diagnostic // without a path; zero if there is none
+// ruleSet is the well-formed rules that have a body, by tool and path. It is
+// shared between calls, and never changed.
+type ruleSet struct {
+	always, byPath, onRequest []placedRule
+	problems                  []Diagnostic
 }
 
 // placedRule is a rule with the place where it was found.
@@ -54,26 +33,76 @@ func (r placedRule) source() source {
 	return source{File: f, real: r.real, mentions: r.mentions, fromRoot: true}
 }
 
-// addRules says the rules that are always on, lists those on offer, and returns
-// those that depend on Paths.
-func (g *gatherer) addRules(s *Stable) []placedRule {
-	rules := g.readRules()
-	for _, r := range rules {
-		if r.always {
-			g.say(&s.Always, r.source(), nil)
+// loadRules returns the folder's rules. A snapshot remembers them, so a turn
+// with new Paths does not visit each file again.
+func (g *gatherer) loadRules() (ruleSet, error) {
+	type key struct {
+		names     string
+		enclosing *ignore.Enclosing
+	}
+	opts := Options{
+		Names: slices.Clone(g.names), Additions: slices.Clone(g.additions), Files: slices.Clone(g.opts.Files),
+		Enclosing: g.opts.Enclosing,
+	}
+	names := fmt.Sprintf("%q%q%q", opts.Names, opts.Additions, opts.Files)
+	return snapshot.Memo(g.ctx, g.view, key{names, opts.Enclosing}, func(ctx context.Context, view *snapshot.View) (set ruleSet, err error) {
+		loader := newGatherer(ctx, view, opts)
+		loader.begin()
+		loader.readRules(&set)
+		set.problems, err = loader.end()
+		return set, err
+	})
+}
+
+func (g *gatherer) readRules(set *ruleSet) {
+	files, patterns, frontMatter := 0, 0, 0
+	for _, d := range dialects {
+		dir := g.locate(d.folder)
+		if dir == "" {
+			continue
+		}
+		for _, name := range g.reader.Files(dir, maxRuleDepth) {
+			if !d.isRule(name) || g.ctx.Err() != nil {
+				continue
+			}
+			if files++; files > maxRules || patterns >= maxPatterns || frontMatter >= maxFrontMatter {
+				g.skip(diag.Limit, name, 0, "over 1,000 rules, or 10,000 patterns or 1 MiB of front matter in them; this rule and those after it are left out")
+				return
+			}
+			f, ok := g.open(g.reader, name)
+			if !ok {
+				continue
+			}
+			r := placedRule{text.Parsed(g.reader, f, d.folder, func(f text.File) *rule { return d.parse(f.Text) }), name, f.Real}
+			patterns += r.selector.size
+			frontMatter += r.frontMatter
+			switch {
+			case r.problem.Code != "":
+				g.skip(r.problem.Code, name, r.problem.Line, r.problem.Cause)
+			case r.body == "":
+			case r.always:
+				set.always = append(set.always, r)
+			case len(r.globs) > 0:
+				set.byPath = append(set.byPath, r)
+			default:
+				set.onRequest = append(set.onRequest, r)
+			}
 		}
 	}
-	pathRules := rules[:0]
+}
+
+// addRules says the rules that are always on, and lists the others.
+func (g *gatherer) addRules(s *Stable, set ruleSet) {
+	g.reader.Report(set.problems...)
+	for _, r := range set.always {
+		g.say(&s.Always, r.source(), nil)
+	}
+	s.PathRules = slices.Grow(s.PathRules, len(set.byPath))
+	for _, r := range set.byPath {
+		s.PathRules = append(s.PathRules, g.opts.Mask(r.path))
+	}
 	offered := map[string]bool{}
-	for _, r := range rules {
-		if r.always {
-			continue
-		}
-		if len(r.globs) > 0 {
-			pathRules = append(pathRules, r)
-			s.PathRules = append(s.PathRules, g.opts.Mask(r.path))
-			continue
-		}
+	for _, r := range set.onRequest {
 		key := strings.TrimSpace(r.body)
 		switch _, said := g.saidAs(r.source()); {
 		case said || offered[key]:
@@ -85,99 +114,23 @@ func (g *gatherer) addRules(s *Stable) []placedRule {
 			s.Offered = append(s.Offered, Offer{g.opts.Mask(r.path), description})
 		}
 	}
-	return pathRules
-}
-
-// readRules returns the well-formed rules that have a body, by tool and path.
-func (g *gatherer) readRules() []placedRule {
-	var rules []placedRule
-	files, patterns := 0, 0
-	for _, d := range dialects {
-		dir := g.locate(d.folder)
-		if dir == "" {
-			continue
-		}
-		parse := func(f text.File) *rule { return d.parse(f.Text) }
-		names := g.reader.Files(dir, maxRuleDepth)
-		rules = slices.Grow(rules, min(len(names), maxRules))
-		for _, name := range names {
-			if !d.isRule(name) {
-				continue
-			}
-			if files++; files > maxRules || patterns >= maxPatterns {
-				g.skip(diag.Limit, name, 0, "over 1,000 rules, or 10,000 patterns in them; this rule and those after it are left out")
-				return rules
-			}
-			f, ok := g.open(g.reader, name)
-			if !ok {
-				continue
-			}
-			r := text.Parsed(g.reader, f, d.folder, parse)
-			patterns += r.selector.size
-			if r.problem.Code != "" {
-				g.skip(r.problem.Code, name, r.problem.Line, r.problem.Cause)
-			} else if r.body != "" {
-				rules = append(rules, placedRule{r, name, f.Real})
-			}
-		}
-	}
-	return rules
-}
-
-func (d dialect) isRule(name string) bool {
-	// macOS leaves a binary ._name beside each file that it copies to some disks.
-	return !strings.HasPrefix(path.Base(name), "._") && slices.ContainsFunc(d.suffixes, func(suffix string) bool {
-		return strings.EqualFold(name[max(0, len(name)-len(suffix)):], suffix)
-	})
-}
-
-func (d dialect) parse(content string) *rule {
-	doc := frontmatter.Parse(content)
-	if doc.Problem != nil {
-		return &rule{problem: diag.Skip(diag.Malformed, "", doc.Problem.Line, doc.Problem.Cause)}
-	}
-	always, stated := doc.Bool("alwaysApply")
-	if !stated && doc.String("alwaysApply") != "" {
-		return &rule{problem: diag.Skip(diag.Malformed, "", doc.Line("alwaysApply"), "alwaysApply is neither true nor false")}
-	}
-	r := &rule{bodyLine: doc.BodyLine, description: doc.String("description"), always: always}
-	if strings.TrimSpace(doc.Body) != "" {
-		r.body, r.mentions = doc.Body, findMentions(doc.Body, doc.BodyLine)
-	}
-	if always {
-		return r
-	}
-	// People move rules between tools, so each tool's key counts in every folder.
-	for _, key := range []string{"globs", "paths", "applyTo"} {
-		for _, pattern := range doc.List(key) {
-			if code, err := r.selector.add(pattern, d.anchored); err != nil {
-				r.problem = diag.Skip(code, "", doc.Line(key), key+": "+err.Error())
-				return r
-			}
-			r.globs = append(r.globs, pattern)
-		}
-	}
-	switch {
-	case len(r.globs) > 0:
-		r.always = r.selector.everything && len(r.selector.exclude) == 0
-	case !stated && r.description == "":
-		r.always = d.onIfPlain
-	case !stated:
-		r.always = d.onIfDescribed
-	}
-	return r
 }
 
 // addMatching says the rules that match one of targets.
 func (g *gatherer) addMatching(list *[]File, rules []placedRule, targets []target) {
-	// Each rule has an equal share, so that a costly one cannot starve the others.
-	share := maxMatchSteps / max(1, len(rules))
-	for _, r := range rules {
+	left := maxMatchSteps
+	for i, r := range rules {
+		if g.ctx.Err() != nil {
+			return
+		}
+		// An equal share of what is left, so that a costly rule cannot starve the others.
+		share := left / (len(rules) - i)
 		m := matcher{ctx: g.ctx, steps: share}
 		if slices.ContainsFunc(targets, func(t target) bool { return m.selects(&r.selector, t) }) {
 			g.say(list, r.source(), nil)
 		} else if m.steps < 0 {
 			g.skip(diag.Limit, r.path, 0, "matching the rule's globs against these paths takes too many steps")
 		}
+		left -= share - max(0, m.steps)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
@@ -86,12 +85,12 @@ func (m *matcher) selects(s *selector, t target) bool {
 	return included && !m.any(s.exclude, t.name) && m.steps >= 0
 }
 
-func (m *matcher) any(patterns []glob.Pattern, name string) bool {
-	return m.steps >= 0 && slices.ContainsFunc(patterns, func(p glob.Pattern) bool {
-		matched, steps := p.MatchCost(name)
-		if m.steps -= steps; steps > 1 && m.ctx.Err() != nil {
-			m.steps = -1
+func (m *matcher) any(patterns []glob.Pattern, name string) (matched bool) {
+	for _, p := range patterns {
+		if matched || m.steps < 0 || m.ctx.Err() != nil {
+			break
 		}
-		return matched || m.steps < 0
-	})
+		matched, m.steps = p.MatchWithin(name, m.steps)
+	}
+	return matched
 }

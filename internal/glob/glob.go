@@ -5,6 +5,7 @@ package glob
 
 import (
 	"errors"
+	"math"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -27,9 +28,9 @@ var (
 // It is plain data, and safe for concurrent use.
 type Pattern struct{ alternatives []alternative }
 
-// alternative is a pattern without braces. Most names fail on its literal ends,
+// alternative is a pattern without braces. Most names fail on its literal parts,
 // which is far cheaper than matching.
-type alternative struct{ pattern, prefix, suffix string }
+type alternative struct{ pattern, prefix, infix, suffix string }
 
 // Compile checks pattern and prepares it for matching.
 func Compile(pattern string) (Pattern, error) {
@@ -46,27 +47,45 @@ func Compile(pattern string) (Pattern, error) {
 		}
 		suffix := p[strings.LastIndexAny(p, special)+1:]
 		// A slash beside ** may match nothing: a/** matches a, and **/a matches a.
-		alternatives[i] = alternative{p, strings.TrimSuffix(prefix, "/"), strings.TrimPrefix(suffix, "/")}
+		alternatives[i] = alternative{p, strings.TrimSuffix(prefix, "/"), longestLiteral(p), strings.TrimPrefix(suffix, "/")}
 	}
 	return Pattern{alternatives}, nil
 }
 
+// longestLiteral returns a text that every match of pattern contains.
+func longestLiteral(pattern string) (longest string) {
+	if end := strings.IndexAny(pattern, `[\`); end >= 0 {
+		pattern = pattern[:end]
+	}
+	for part := range strings.FieldsFuncSeq(pattern, func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
+		if len(part) > len(longest) {
+			longest = part
+		}
+	}
+	return longest
+}
+
 // Match reports whether the pattern matches all of name. Letter case counts.
 func (p Pattern) Match(name string) bool {
-	matched, _ := p.MatchCost(name)
+	matched, _ := p.MatchWithin(name, math.MaxInt)
 	return matched
 }
 
-// MatchCost is Match, and also estimates the steps taken in the worst case, so
-// that a caller with many patterns and names can keep to a budget.
-func (p Pattern) MatchCost(name string) (matched bool, steps int) {
+// MatchWithin is Match for a caller with many patterns and names. It returns
+// what is left of a budget of steps, and gives up, with a negative rest, before
+// work that could exceed it.
+func (p Pattern) MatchWithin(name string, steps int) (matched bool, left int) {
 	for _, a := range p.alternatives {
-		steps++
+		if steps--; steps < 0 {
+			break
+		}
 		if !strings.HasSuffix(name, a.suffix) || !strings.HasPrefix(name, a.prefix) {
 			continue
 		}
-		steps += len(a.pattern) * len(name)
-		if doublestar.MatchUnvalidated(a.pattern, name) {
+		if steps -= len(name); !strings.Contains(name, a.infix) {
+			continue
+		}
+		if steps -= len(a.pattern) * len(name); steps >= 0 && doublestar.MatchUnvalidated(a.pattern, name) {
 			return true, steps
 		}
 	}

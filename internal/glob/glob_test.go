@@ -49,6 +49,16 @@ func TestZeroPatternMatchesNothing(t *testing.T) {
 	assert.False(t, glob.Pattern{}.Match(""))
 }
 
+func TestMatchWithinGivesUpBeforeTheWork(t *testing.T) {
+	compiled, err := glob.Compile("**/*.go")
+	require.NoError(t, err)
+	matched, left := compiled.MatchWithin("api/server.go", 1000)
+	assert.True(t, matched)
+	matched, left = compiled.MatchWithin("api/server.go", 1000-left-1)
+	assert.False(t, matched)
+	assert.Negative(t, left)
+}
+
 func TestMatchAgreesWithDoublestar(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	join := func(parts ...string) string {

@@ -1,0 +1,87 @@
+package agentsmd
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/frontmatter"
+)
+
+// dialect is one tool's way of writing rules.
+type dialect struct {
+	folder   string
+	suffixes []string
+	// anchored means that *.md names files in the root only, not at any depth.
+	anchored bool
+	// A rule with no globs and no alwaysApply is on if onIfPlain and it has no
+	// description, or if onIfDescribed and it has one.
+	onIfPlain, onIfDescribed bool
+}
+
+var dialects = []dialect{
+	{folder: ".apc/rules", suffixes: []string{".mdc", ".md"}, onIfPlain: true},
+	{folder: ".cursor/rules", suffixes: []string{".mdc", ".md"}},
+	{folder: ".claude/rules", suffixes: []string{".md"}, anchored: true, onIfPlain: true, onIfDescribed: true},
+	{folder: ".github/instructions", suffixes: []string{".instructions.md"}},
+}
+
+// rule is a parsed rule file. It is shared between calls, and never changed.
+type rule struct {
+	body        string
+	bodyLine    int
+	mentions    []mention
+	description string
+	always      bool
+	globs       []string
+	selector    selector
+	frontMatter int        // its size in bytes
+	problem     Diagnostic // without a path; zero if there is none
+}
+
+func (d dialect) isRule(name string) bool {
+	// macOS leaves a binary ._name beside each file that it copies to some disks.
+	return !strings.HasPrefix(path.Base(name), "._") && slices.ContainsFunc(d.suffixes, func(suffix string) bool {
+		return strings.EqualFold(name[max(0, len(name)-len(suffix)):], suffix)
+	})
+}
+
+func (d dialect) parse(content string) *rule {
+	doc := frontmatter.Parse(content)
+	r := &rule{bodyLine: doc.BodyLine, description: doc.String("description"), frontMatter: len(content) - len(doc.Body)}
+	if doc.Problem != nil {
+		r.problem = diag.Skip(diag.Malformed, "", doc.Problem.Line, doc.Problem.Cause)
+		return r
+	}
+	always, stated := doc.Bool("alwaysApply")
+	if !stated && doc.String("alwaysApply") != "" {
+		r.problem = diag.Skip(diag.Malformed, "", doc.Line("alwaysApply"), "alwaysApply is neither true nor false")
+		return r
+	}
+	if strings.TrimSpace(doc.Body) != "" {
+		r.body, r.mentions = doc.Body, findMentions(doc.Body, doc.BodyLine)
+	}
+	if r.always = always; always {
+		return r
+	}
+	// People move rules between tools, so each tool's key counts in every folder.
+	for _, key := range []string{"globs", "paths", "applyTo"} {
+		for _, pattern := range doc.List(key) {
+			if code, err := r.selector.add(pattern, d.anchored); err != nil {
+				r.problem = diag.Skip(code, "", doc.Line(key), key+": "+err.Error())
+				return r
+			}
+			r.globs = append(r.globs, pattern)
+		}
+	}
+	switch {
+	case len(r.globs) > 0:
+		r.always = r.selector.everything && len(r.selector.exclude) == 0
+	case !stated && r.description == "":
+		r.always = d.onIfPlain
+	case !stated:
+		r.always = d.onIfDescribed
+	}
+	return r
+}

@@ -1,0 +1,40 @@
+//go:build unix
+
+package agentsmd_test
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/agentsmd"
+)
+
+func TestFIFODoesNotHang(t *testing.T) {
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, folder{"CLAUDE.md": "See @pipe", ".claude/rules/a.md": "a"}.fs()))
+	for _, name := range []string{"AGENTS.md", "pipe", ".claude/rules/b.md"} {
+		require.NoError(t, syscall.Mkfifo(filepath.Join(dir, name), 0o644))
+	}
+	result, err := agentsmd.Chain(t.Context(), os.DirFS(dir), at())
+	require.NoError(t, err)
+	assert.Equal(t, "CLAUDE.md .claude/rules/a.md", names(result.Files()))
+	assert.Equal(t, "not-regular .claude/rules/b.md:0, not-regular AGENTS.md:0, not-regular pipe:0", problems(result.Diagnostics()))
+}
+
+func TestUnreadableFolderCostsOnlyItself(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root reads everything")
+	}
+	dir := t.TempDir()
+	require.NoError(t, os.CopyFS(dir, folder{"open/AGENTS.md": "a"}.fs()))
+	require.NoError(t, os.Mkdir(filepath.Join(dir, "locked"), 0))
+	result, err := agentsmd.Chain(t.Context(), os.DirFS(dir), at("locked/a/x.go", "open"))
+	require.NoError(t, err)
+	assert.Equal(t, "open/AGENTS.md", names(result.Files()))
+	assert.Equal(t, "unreadable locked:0", problems(result.Diagnostics()))
+}
