@@ -1,0 +1,169 @@
+package secrets
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/situate-dev/situate/internal/diag"
+)
+
+// Diagnostic reports something skipped, overridden or too short to mask. Its
+// fields are Code, Severity, Path, Line, Cause and Skipped. It never quotes a value.
+type Diagnostic = diag.Diagnostic
+
+// MaxFileSize is the size in bytes of the largest file that [Parse] reads.
+const MaxFileSize = 1 << 20
+
+// ErrTooLarge is the error for a file over [MaxFileSize].
+var ErrTooLarge = errors.New("the file is larger than 1 MiB")
+
+// File is a parsed .env file. It is immutable: an edit returns a new File.
+// A nil or zero File is empty. Printing or marshalling one shows names only,
+// and two made from the same bytes are equal under reflect.DeepEqual.
+type File struct{ content sealed[fileContent] }
+
+type fileContent struct {
+	saved       string // the bytes as they came
+	statements  []statement
+	current     map[string]int // name to the statement that assigns it last
+	leftovers   []string       // values to mask and never reveal
+	diagnostics []Diagnostic
+}
+
+// Entry describes a name without its value.
+type Entry struct {
+	Name    string `json:"name"`              // upper case
+	Comment string `json:"comment,omitempty"` // those directly above and beside it, on one line
+	Line    int    `json:"line,omitempty"`    // from 1; 0 if it came from no file
+}
+
+// Parse reads a .env file as python-dotenv does, with no $ expansion and with
+// names in upper case. A BOM, UTF-16 with a BOM and CRLF make no difference.
+// It never fails: a line that does not parse is kept and gets a diagnostic.
+func Parse(data []byte) *File {
+	c := &fileContent{saved: string(data), current: map[string]int{}}
+	if len(data) > MaxFileSize {
+		c.diagnostics = []Diagnostic{diag.Skip(diag.TooLarge, "", 0, ErrTooLarge.Error())}
+		return &File{seal(c)}
+	}
+	c.statements = split(decode(data))
+	for i, s := range c.statements {
+		switch {
+		case s.kind == malformed:
+			c.diagnostics = append(c.diagnostics, diag.Skip(diag.Malformed, "", s.line, s.problem()))
+		case s.kind == assignment:
+			c.current[s.name] = i
+			if !utf8.ValidString(s.value) {
+				c.diagnostics = append(c.diagnostics, diag.Warn(diag.Encoding, "", s.line, "the value is not valid UTF-8; save the file as UTF-8"))
+			}
+		}
+	}
+	c.leftovers = findLeftovers(c.statements, c.current)
+	return &File{seal(c)}
+}
+
+// decode undoes a BOM and the UTF-16 that one announces.
+func decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what is invalid
+	return string(text)
+}
+
+func (s statement) problem() string {
+	switch {
+	case strings.Contains(s.head, "\x00"):
+		return "the line holds a NUL byte; save the file as UTF-8"
+	case s.unclosed:
+		return "a quote is never closed"
+	case strings.ContainsAny(s.head, "\r\n"):
+		return "a quote is not closed where its value ends, so the next lines are skipped too"
+	}
+	return "the line is not NAME=value"
+}
+
+func (f *File) open() *fileContent {
+	if f == nil || f.content.open() == nil {
+		return &fileContent{}
+	}
+	return f.content.open()
+}
+
+// Err returns [ErrTooLarge] if nothing was read for that reason, or else nil.
+// The values of such a file cannot be masked.
+func (f *File) Err() error {
+	if len(f.open().saved) > MaxFileSize {
+		return ErrTooLarge
+	}
+	return nil
+}
+
+// Values returns a new map from name to value. Of two assignments, the last wins.
+func (f *File) Values() map[string]string {
+	c := f.open()
+	values := make(map[string]string, len(c.current))
+	for name, i := range c.current {
+		values[name] = c.statements[i].value
+	}
+	return values
+}
+
+// Entries returns each name once, in the order of the file.
+// A commented-out assignment is not a comment.
+func (f *File) Entries() []Entry {
+	c := f.open()
+	var entries []Entry
+	var comments []string
+	for i, s := range c.statements {
+		switch {
+		case s.kind == remark:
+			comments = append(comments, commentText(s.head))
+			continue
+		case s.kind == disabled:
+			// Comments above an older value of the next name describe that name too.
+			if i+1 < len(c.statements) && readStatement(commentText(s.head)).name == c.statements[i+1].name {
+				continue
+			}
+		case s.kind == assignment && c.current[s.name] == i:
+			if _, hide := commentValues(commentText(s.tail)); !hide {
+				comments = append(comments, commentText(s.tail))
+			}
+			comment := strings.Join(comments, " ")
+			if looksSecret(s.value) {
+				comment = strings.ReplaceAll(comment, s.value, stars)
+			}
+			comment = strings.Join(strings.FieldsFunc(strings.ToValidUTF8(comment, "\ufffd"), isSpace), " ")
+			entries = append(entries, Entry{Name: s.name, Comment: comment, Line: s.line})
+		}
+		comments = comments[:0]
+	}
+	return entries
+}
+
+// Diagnostics returns the problems by line number. Their Path is empty.
+func (f *File) Diagnostics() []Diagnostic { return slices.Clone(f.open().diagnostics) }
+
+// Bytes returns the content, values included. It is what Parse was given until
+// an edit changes it; from then on it is UTF-8 without a BOM.
+func (f *File) Bytes() []byte { return []byte(f.open().saved) }
+
+// Format prints the names, whatever the verb.
+func (f File) Format(state fmt.State, _ rune) {
+	fmt.Fprint(state, "secrets.File", namesOf(f.Entries()))
+}
+
+// MarshalJSON returns the names as an array.
+func (f File) MarshalJSON() ([]byte, error) { return json.Marshal(namesOf(f.Entries())) }
+
+func namesOf(entries []Entry) []string {
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name
+	}
+	return names
+}

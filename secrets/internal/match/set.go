@@ -1,0 +1,96 @@
+// Package match finds many byte strings at once in a text that may arrive in
+// pieces. It knows nothing of secrets.
+//
+// Sieves pass quickly over text in which nothing can start. Where they stop,
+// Aho-Corasick automata decide. Neither ever goes back, so time is linear.
+package match
+
+import "strings"
+
+// Kind says how closely the text must follow a pattern.
+type Kind uint8
+
+// The kinds.
+const (
+	// Exact matches byte for byte.
+	Exact Kind = iota
+	// Folded is for base64 and hex. It passes over a line break, plain or
+	// backslash-escaped, and the indentation after it, if FoldWidth digits precede it.
+	Folded
+	// Spaced lets each space of the pattern match a run of white space.
+	// The pattern must come from Collapse.
+	Spaced
+	// Unbroken is Exact, and also matches across what Scanner.Skip passes over.
+	Unbroken
+	kinds
+)
+
+const (
+	// FoldWidth is the shortest line that counts as wrapped. A Scanner looks back this far.
+	FoldWidth = 60
+	// MaxGap is the longest run of white space within a match.
+	MaxGap = 256
+)
+
+// Pattern is a string to find. It must not be empty.
+type Pattern struct {
+	Text string
+	Kind Kind
+}
+
+// Set is a compiled list of patterns. It is immutable.
+type Set struct {
+	lengths  []int32
+	automata []*automaton
+	sieves   []sieve
+}
+
+// Compile takes time linear in the size of the patterns, apart from sorting them.
+func Compile(patterns []Pattern) *Set {
+	set := &Set{lengths: make([]int32, len(patterns))}
+	var byKind [kinds][]int32
+	var long, short []string
+	var tiny byteSieve
+	shortStride := 4
+	for i, p := range patterns {
+		set.lengths[i] = int32(len(p.Text))
+		byKind[p.Kind] = append(byKind[p.Kind], int32(i))
+		head := p.Text
+		if p.Kind == Spaced {
+			head, _, _ = strings.Cut(head, " ")
+		}
+		switch {
+		case len(head) >= headSize:
+			long = append(long, head)
+		case len(head) >= 4:
+			short, shortStride = append(short, head), min(shortStride, len(head)-3)
+		default:
+			tiny.add(head[0])
+		}
+	}
+	for kind, order := range byKind {
+		if len(order) > 0 {
+			set.automata = append(set.automata, newAutomaton(Kind(kind), patterns, order))
+		}
+	}
+	if len(long) > 0 {
+		set.sieves = append(set.sieves, newGramSieve(long, 8, 4))
+	}
+	if len(short) > 0 {
+		set.sieves = append(set.sieves, newGramSieve(short, 4, shortStride))
+	}
+	if len(tiny.all) > 0 {
+		set.sieves = append(set.sieves, &tiny)
+	}
+	if len(byKind[Folded]) > 0 {
+		set.sieves = append(set.sieves, foldSieve{})
+	}
+	return set
+}
+
+// Collapse trims text and turns each run of ASCII white space into one space.
+func Collapse(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' && isSpace(byte(r)) }), " ")
+}
+
+func isSpace(b byte) bool { return b == ' ' || b == '\t' || b == '\n' || b == '\r' }

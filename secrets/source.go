@@ -1,0 +1,127 @@
+package secrets
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+)
+
+// Source is one place that secrets come from. Printing it shows no value.
+type Source struct {
+	path    string
+	content sealed[sourceContent]
+}
+
+type sourceContent struct {
+	entries     []Entry
+	values      map[string]string
+	hidden      []string
+	diagnostics []Diagnostic
+}
+
+// FileSource returns the secrets of a file, which may be nil. Its commented-out,
+// repeated and malformed assignments are masked and never revealed.
+// path is what diagnostics call it.
+func FileSource(path string, file *File) Source {
+	c := file.open()
+	return Source{path, seal(&sourceContent{file.Entries(), file.Values(), c.leftovers, c.diagnostics})}
+}
+
+// MapSource returns secrets from the host's own store. Names may be in any
+// case. path is what diagnostics call it.
+func MapSource(path string, values map[string]string) Source {
+	c := &sourceContent{values: make(map[string]string, len(values))}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		name := strings.ToUpper(key)
+		_, repeated := c.values[name]
+		switch {
+		case !validName(key):
+			c.diagnostics = append(c.diagnostics, diag.Skip(diag.Malformed, "", 0, "a secret is masked but cannot be used: "+errBadName.Error()))
+		case repeated:
+			c.diagnostics = append(c.diagnostics, diag.Warn(diag.Overridden, "", 0, name+" is given in more than one letter case"))
+		default:
+			c.entries, c.values[name] = append(c.entries, Entry{Name: name}), values[key]
+			continue
+		}
+		c.hidden = append(c.hidden, values[key])
+	}
+	return Source{path, seal(c)}
+}
+
+// MaskOnlySource returns values that are masked, and never listed or revealed,
+// such as the host's own API keys. path is what diagnostics call it.
+func MaskOnlySource(path string, values ...string) Source {
+	c := &sourceContent{hidden: slices.Clone(values)}
+	for i, value := range values {
+		if value != "" && !longEnough(value) {
+			c.diagnostics = append(c.diagnostics, tooShort(fmt.Sprintf("value %d", i+1), "", 0))
+		}
+	}
+	return Source{path, seal(c)}
+}
+
+func tooShort(what, path string, line int) Diagnostic {
+	return diag.Warn(diag.ShortSecret, path, line, what+" is blank or has fewer than 4 characters, so it is not masked")
+}
+
+// Stack returns the vault for sources given widest first, such as the global
+// file, the project's file and the request. A later source wins a name, and the
+// value that it shadows is masked and never revealed.
+//
+// The diagnostics, each with its source's path, are those of the files and one
+// for each name that is shadowed and each value that is too short to mask.
+func Stack(sources ...Source) (*Vault, []Diagnostic) {
+	type definition struct {
+		Entry
+		secret secret
+	}
+	var diagnostics []Diagnostic
+	var hidden []secret
+	winners := map[string]definition{}
+	for i, source := range sources {
+		c := source.content.open()
+		if c == nil {
+			continue
+		}
+		for _, d := range c.diagnostics {
+			d.Path = source.path
+			diagnostics = append(diagnostics, d)
+		}
+		for _, value := range c.hidden {
+			hidden = append(hidden, secret{value: value, source: i})
+		}
+		for _, entry := range c.entries {
+			value := c.values[entry.Name]
+			if wider, shadows := winners[entry.Name]; shadows {
+				hidden = append(hidden, secret{value: wider.secret.value, source: wider.secret.source})
+				cause := entry.Name + " replaces the secret of that name in " + sources[wider.secret.source].path
+				diagnostics = append(diagnostics, diag.Warn(diag.Overridden, source.path, entry.Line, cause))
+			}
+			if value != "" && !longEnough(value) {
+				diagnostics = append(diagnostics, tooShort("the value of "+entry.Name, source.path, entry.Line))
+			}
+			winners[entry.Name] = definition{entry, secret{entry.Name, value, i}}
+		}
+	}
+
+	c := &vaultContent{values: make(map[string]string, len(winners))}
+	for _, name := range slices.Sorted(maps.Keys(winners)) {
+		winner := winners[name]
+		c.entries, c.secrets = append(c.entries, winner.Entry), append(c.secrets, winner.secret)
+		c.values[name] = winner.secret.value
+	}
+	vault := c.with(hidden)
+	for i := range c.entries {
+		c.entries[i].Comment = vault.Mask(c.entries[i].Comment)
+	}
+	for i, source := range sources {
+		if vault.open().index.overLimit[i] {
+			diagnostics = append(diagnostics, diag.Warn(diag.Limit, source.path, 0,
+				"a value is over 128 KiB or the encoded forms of all are over 8 MiB, so some are masked only as they are"))
+		}
+	}
+	return vault, diag.Sorted(diag.Masked(diagnostics, vault.Mask))
+}

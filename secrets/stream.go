@@ -1,0 +1,133 @@
+package secrets
+
+import (
+	"io"
+	"io/fs"
+	"slices"
+	"sync"
+
+	"github.com/situate-dev/situate/secrets/internal/match"
+)
+
+// pieceSize bounds how much of one write is copied at a time.
+const pieceSize = 32 << 10
+
+// filter masks a text that arrives in pieces.
+type filter struct {
+	mu      sync.Mutex
+	vault   *vaultContent
+	scanner *match.Scanner
+	text    []byte // what is held back, after some that the scanner looks back on
+	sent    int    // how much of text is dealt with
+	out     []byte
+}
+
+func (v *Vault) newFilter() *filter {
+	c := v.open()
+	return &filter{vault: c, scanner: c.index.set.NewScanner()}
+}
+
+// advance returns the masked text that is now certain. It is valid until the next call.
+func (f *filter) advance(piece []byte, final bool) []byte {
+	// Moving only when half is spent keeps small writes linear.
+	if spent := f.sent - match.FoldWidth; spent > len(f.text)/2 {
+		f.text, f.sent = f.text[:copy(f.text, f.text[spent:])], match.FoldWidth
+		f.scanner.Drop(spent)
+	}
+	f.text = append(f.text, piece...)
+	f.vault.scan(f.scanner, f.text, false, final)
+
+	spans, certain := f.scanner.Spans, f.scanner.Undecided()
+	n, plainFrom := 0, f.sent
+	for ; n < len(spans) && spans[n].End <= certain; n++ {
+		plainFrom = spans[n].End
+	}
+	if n < len(spans) {
+		certain = min(certain, spans[n].Start) // a match may yet join that span
+	}
+	if !final {
+		certain -= partialRune(f.text[plainFrom:certain])
+	}
+	out := f.text[f.sent:certain]
+	if n > 0 {
+		f.out = f.vault.replace(f.out[:0], f.text[:certain], f.sent, spans[:n])
+		out, f.scanner.Spans = f.out, slices.Delete(spans, 0, n)
+	}
+	if f.sent = certain; final {
+		f.text, f.sent = f.text[:0], 0
+		f.scanner.Reset()
+	}
+	return out
+}
+
+// Stream masks text that arrives as string deltas. Joined, the results equal
+// [Vault.Mask] of the whole, however it was divided. Make one with [Vault.Stream].
+type Stream struct{ filter sealed[filter] }
+
+// Stream returns a Stream at the start of a text.
+func (v *Vault) Stream() *Stream { return &Stream{seal(v.newFilter())} }
+
+// Push takes the next delta and returns what can be shown, which may be nothing.
+// It holds back only what could still become a match, and half a character.
+func (s *Stream) Push(delta string) string { return s.advance(delta, false) }
+
+// Flush ends the text and returns what was held back. The next Push starts another text.
+func (s *Stream) Flush() string { return s.advance("", true) }
+
+func (s *Stream) advance(delta string, final bool) string {
+	f := s.filter.open()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return string(f.advance([]byte(delta), final))
+}
+
+// Writer returns a writer that passes on to w what [Vault.Mask] gives for the
+// whole input, however that is divided. It holds back only what could still
+// become a match, and half a character. Close writes that out and leaves w open.
+// After an error from w, every call returns that error.
+func (v *Vault) Writer(w io.Writer) io.WriteCloser {
+	return &writer{filter: seal(v.newFilter()), to: w}
+}
+
+type writer struct {
+	filter sealed[filter]
+	to     io.Writer
+	err    error
+	closed bool
+}
+
+func (w *writer) Write(p []byte) (n int, err error) {
+	f := w.filter.open()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if w.closed && w.err == nil {
+		return 0, fs.ErrClosed
+	}
+	for piece := range slices.Chunk(p, pieceSize) {
+		if w.err != nil || w.send(f.advance(piece, false)) != nil {
+			break
+		}
+		n += len(piece)
+	}
+	return n, w.err
+}
+
+func (w *writer) Close() error {
+	f := w.filter.open()
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if w.closed = true; w.err != nil {
+		return w.err
+	}
+	return w.send(f.advance(nil, true))
+}
+
+func (w *writer) send(out []byte) error {
+	if len(out) > 0 {
+		var n int
+		if n, w.err = w.to.Write(out); w.err == nil && n < len(out) {
+			w.err = io.ErrShortWrite
+		}
+	}
+	return w.err
+}

@@ -1,0 +1,138 @@
+package secrets
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Vault masks secret values in text and, through a [Revealer], puts them back.
+// It is immutable. A nil or zero Vault holds nothing. Printing or marshalling
+// one shows names only.
+//
+// It stops a value from reaching the model by accident: as it is, escaped or
+// encoded in the usual ways. It does not stop an agent that runs a tool with a
+// secret and has it reversed, split, compressed or sent elsewhere.
+type Vault struct{ content sealed[vaultContent] }
+
+type vaultContent struct {
+	entries []Entry           // by name
+	values  map[string]string // what can be revealed
+	secrets []secret          // what is masked: named values, hidden ones, then retired ones, newest first
+	index   *index
+}
+
+// The most that [Vault.Remembering] carries forward.
+const (
+	maxRetired      = 1024
+	maxRetiredBytes = 256 << 10
+)
+
+// The budgets for forms that belong to no source of a [Stack].
+const (
+	addedSource = -1 - iota
+	retiredSource
+)
+
+// New returns a vault of these values. Names may be in any case.
+// [Stack] takes several sources, and says which values are too short to mask.
+func New(values map[string]string) *Vault {
+	vault, _ := Stack(MapSource("", values))
+	return vault
+}
+
+var emptyVault = sync.OnceValue(func() *vaultContent { return &vaultContent{index: newIndex(nil, nil)} })
+
+func (v *Vault) open() *vaultContent {
+	if v == nil || v.content.open() == nil {
+		return emptyVault()
+	}
+	return v.content.open()
+}
+
+// with returns a vault that masks more.
+func (c *vaultContent) with(hidden []secret) *Vault {
+	next := &vaultContent{entries: c.entries, values: c.values, secrets: slices.Concat(c.secrets, c.missing(hidden))}
+	next.index = newIndex(next.secrets, func(value string) bool {
+		rest, ok := strings.CutPrefix(value, opener)
+		p := readPlaceholder(rest)
+		return ok && (rest == "" || p.size == len(rest) && next.issues(p))
+	})
+	return &Vault{seal(next)}
+}
+
+// missing returns the secrets that could be masked and are not yet, each once and without its name.
+func (c *vaultContent) missing(list []secret) []secret {
+	if len(list) == 0 {
+		return nil
+	}
+	seen := make(map[string]bool, len(c.secrets))
+	for _, s := range c.secrets {
+		seen[s.value] = true
+	}
+	var missing []secret
+	for _, s := range list {
+		if !seen[s.value] && longEnough(s.value) {
+			seen[s.value], missing = true, append(missing, secret{value: s.value, source: s.source})
+		}
+	}
+	return missing
+}
+
+// issues reports whether p is a placeholder that this vault could have written.
+func (c *vaultContent) issues(p placeholder) bool {
+	if p.name == hiddenName && p.form == hiddenForm {
+		return true
+	}
+	value, known := c.values[strings.ToUpper(p.name)]
+	if !known || p.form == partialForm {
+		return known
+	}
+	_, known = render(value, p.form)
+	return known
+}
+
+// Names returns the names that can be revealed, in upper case and in order.
+func (v *Vault) Names() []string { return namesOf(v.open().entries) }
+
+// Entries returns what a prompt may list: those names with their comments, masked.
+func (v *Vault) Entries() []Entry { return slices.Clone(v.open().entries) }
+
+// MaskOnly returns a vault that also masks these values, and never lists or
+// reveals them. It returns v itself if they add nothing.
+func (v *Vault) MaskOnly(values ...string) *Vault {
+	list := make([]secret, len(values))
+	for i, value := range values {
+		list[i] = secret{value: value, source: addedSource}
+	}
+	if list = v.open().missing(list); len(list) == 0 {
+		return v
+	}
+	return v.open().with(list)
+}
+
+// Remembering returns a vault that also masks, and never reveals, whatever older
+// masks. Use it when secrets are read again, so that a rotated value stays masked.
+// It returns v itself if no value was retired. Past 1,024 retired values or
+// 256 KiB of them, those retired longest ago are forgotten.
+func (v *Vault) Remembering(older *Vault) *Vault {
+	var retired []secret
+	size := 0
+	for _, s := range v.open().missing(older.open().secrets) {
+		if len(retired) < maxRetired && size+len(s.value) <= maxRetiredBytes {
+			retired, size = append(retired, secret{value: s.value, source: retiredSource}), size+len(s.value)
+		}
+	}
+	if len(retired) == 0 {
+		return v
+	}
+	return v.open().with(retired)
+}
+
+// Format prints the names, whatever the verb.
+func (v Vault) Format(state fmt.State, _ rune) { fmt.Fprint(state, "secrets.Vault", v.Names()) }
+
+// MarshalJSON returns the names as an array.
+func (v Vault) MarshalJSON() ([]byte, error) { return json.Marshal(v.Names()) }
