@@ -159,8 +159,8 @@ func (t *Tree) Shrink(maxDepth, maxLines int) *Tree {
 	return &small
 }
 
-// Gone reports whether a path from the Paths of an earlier tree is known to be
-// deleted or hidden. One that only a cap leaves out is not gone.
+// Gone reports whether a path, spelled as Paths would, is known not to exist.
+// One that is ignored, left out by a cap or in an unopened folder is not gone.
 func (t *Tree) Gone(path string) bool {
 	dir := "."
 	for step := range strings.SplitAfterSeq(path, "/") {
@@ -170,7 +170,7 @@ func (t *Tree) Gone(path string) bool {
 		}
 		name, wantFolder := strings.CutSuffix(step, "/")
 		name, kind := f.find(name, t.opts.Mask)
-		if kind == snapshot.Absent || (kind == snapshot.Folder) != wantFolder || f.Hides(name, kind) {
+		if kind == snapshot.Absent || (kind == snapshot.Folder) != wantFolder {
 			return true
 		}
 		dir = snapshot.Join(dir, name)

@@ -133,8 +133,8 @@ func TestGone(t *testing.T) {
 	got := build(t, files{".gitignore": "*.log", "a/1": "", "a/2": "", "a/x.log": "", "b/c/d": "", "file": "", "hunter2/x": ""}.FS(),
 		tree.Options{MaxFiles: 1, MaxDepth: 2, Mask: mask})
 	for path, want := range map[string]bool{
-		"a/1": false, "a/2": false, "b/c/unread": false, "§§secret(PW)/x": false,
-		"a/3": true, "a/x.log": true, "file/": true, "a": true, "old/x": true, "§§secret(PW)/y": true, "a//": true,
+		"a/1": false, "a/2": false, "a/x.log": false, "b/c/unread": false, "§§secret(PW)/x": false,
+		"a/3": true, "file/": true, "a": true, "old/x": true, "§§secret(PW)/y": true, "a//": true,
 	} {
 		assert.Equal(t, want, got.Gone(path), path)
 	}

@@ -39,6 +39,12 @@ func Memo[K comparable, T any](ctx context.Context, v *View, key K, compute func
 	return NewCell(v, key, compute).Get(ctx, v)
 }
 
+// MemoLatest is [Memo] for a key in two parts. It keeps only the cell of the
+// latest variant, so variants that come and go do not pile up.
+func MemoLatest[K, Variant comparable, T any](ctx context.Context, v *View, key K, variant Variant, compute func(context.Context, *View) (T, error)) (T, error) {
+	return Derive(v, key, variant, func(Variant) *Cell[T] { return &Cell[T]{compute: compute} }).Get(ctx, v)
+}
+
 // Get returns the current value and records that v depends on it. Errors are
 // not remembered.
 func (c *Cell[T]) Get(ctx context.Context, v *View) (T, error) {
