@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/foldertest"
 	"github.com/situate-dev/situate/internal/snapshot"
 )
 
@@ -267,10 +268,6 @@ func TestErrors(t *testing.T) {
 func TestWarmSnapshotSeesChanges(t *testing.T) {
 	dir := t.TempDir()
 	warm := snapshot.New(dir, nil)
-	write := func(name, content string) {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644))
-	}
 	for _, step := range []struct{ name, content, want string }{
 		{"AGENTS.md", "See @x.md", "AGENTS.md"},
 		{"x.md", "x", "AGENTS.md x.md"},
@@ -279,7 +276,7 @@ func TestWarmSnapshotSeesChanges(t *testing.T) {
 		{".gitignore", "x.md", "AGENTS.md " + cursor},
 		{"api/CLAUDE.md", "r", "AGENTS.md api/CLAUDE.md"},
 	} {
-		write(step.name, step.content)
+		foldertest.Files{step.name: step.content}.Write(t, dir)
 		cold, err := agentsmd.Chain(t.Context(), os.DirFS(dir), at("api/x.go"))
 		require.NoError(t, err)
 		assert.Equal(t, step.want, names(cold.Files()))

@@ -5,26 +5,16 @@ import (
 	"io/fs"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/foldertest"
 )
 
-// folder maps paths to contents. A content of "-> target" makes a link.
-type folder map[string]string
+type folder foldertest.Files
 
-func (f folder) fs() fstest.MapFS {
-	fsys := fstest.MapFS{}
-	for name, content := range f {
-		fsys[name] = &fstest.MapFile{Data: []byte(content)}
-		if target, ok := strings.CutPrefix(content, "-> "); ok {
-			fsys[name] = &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
-		}
-	}
-	return fsys
-}
+func (f folder) fs() fs.FS { return foldertest.Files(f).FS() }
 
 func (f folder) chain(t *testing.T, opts agentsmd.Options) *agentsmd.Result {
 	t.Helper()

@@ -57,8 +57,10 @@ func (g *gatherer) addChain(v *Volatile) []target {
 		if !exists[parent(dir)] || g.ctx.Err() != nil {
 			continue
 		}
-		// Other may be a link that is refused, which Find reports.
-		if kind := g.reader.Kind(dir); kind == text.Folder || kind == text.Other {
+		// Other is a link that is refused, which Find reports, or any name in a folder
+		// that cannot be read, which was reported already and shows no names.
+		kind := g.reader.Kind(dir)
+		if kind == text.Folder || kind == text.Other && len(g.quiet.Find(parent(dir), path.Base(dir))) > 0 {
 			exists[dir] = kind == text.Folder
 			g.addFolder(&v.Chain, dir, g.reader.Find(dir, g.names...))
 		}

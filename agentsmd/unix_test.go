@@ -12,11 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/foldertest"
 )
 
 func TestFIFODoesNotHang(t *testing.T) {
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, folder{"CLAUDE.md": "See @pipe", ".claude/rules/a.md": "a"}.fs()))
+	dir := foldertest.Files{"CLAUDE.md": "See @pipe", ".claude/rules/a.md": "a"}.Dir(t)
 	for _, name := range []string{"AGENTS.md", "pipe", ".claude/rules/b.md"} {
 		require.NoError(t, syscall.Mkfifo(filepath.Join(dir, name), 0o644))
 	}
@@ -27,11 +27,8 @@ func TestFIFODoesNotHang(t *testing.T) {
 }
 
 func TestUnreadableFolderCostsOnlyItself(t *testing.T) {
-	if os.Geteuid() == 0 {
-		t.Skip("root reads everything")
-	}
-	dir := t.TempDir()
-	require.NoError(t, os.CopyFS(dir, folder{"open/AGENTS.md": "a"}.fs()))
+	foldertest.SkipIfRoot(t)
+	dir := foldertest.Files{"open/AGENTS.md": "a"}.Dir(t)
 	require.NoError(t, os.Mkdir(filepath.Join(dir, "locked"), 0))
 	result, err := agentsmd.Chain(t.Context(), os.DirFS(dir), at("locked/a/x.go", "open"))
 	require.NoError(t, err)
