@@ -1,0 +1,163 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/situate-dev/situate/host/internal/store"
+)
+
+// Embedder turns texts into vectors.
+type Embedder interface {
+	// Model names the model. Vectors stored under another name are made again.
+	Model() string
+	// Embed returns one vector for each text, all of one length.
+	Embed(ctx context.Context, texts []string) ([][]float32, error)
+}
+
+const (
+	embedBatch = 64
+	// embedPerSearch keeps one turn from paying for a whole change of model.
+	embedPerSearch = 256
+)
+
+var errEmbedder = errors.New("the embedder failed")
+
+// byVector returns the IDs of the texts nearest to the query, and how many still
+// have no vector.
+func (x Index) byVector(ctx context.Context, q Query, limit int) (ids []int64, waiting int, err error) {
+	model := x.Embedder.Model()
+	vectors, err := x.embed(ctx, []string{q.Text}, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	top := best{size: limit}
+	compare := func(id int64, vector []byte) {
+		if similarity := dot(vectors[0], vector); similarity > 0 {
+			top.offer(scored{id, similarity})
+		}
+	}
+	missing, err := x.eachVector(ctx, q.Shelves, model, len(vectors[0]), compare)
+	if err != nil {
+		return nil, 0, err
+	}
+	waiting = max(0, len(missing)-embedPerSearch)
+	err = x.fill(ctx, missing[waiting:], q.Mask, model, len(vectors[0]), compare)
+	return top.ids(), waiting, err
+}
+
+// Embed gives a vector of the current model to each text that has none, and
+// returns how many that were. Without an embedder it does nothing.
+func (x Index) Embed(ctx context.Context, shelves []Shelf, mask func(string) string) (made int, err error) {
+	if x.Embedder == nil {
+		return 0, nil
+	}
+	defer func() {
+		// A provider's error may quote its key, so it is not kept in the chain.
+		if errors.Is(err, errEmbedder) {
+			err = cmp.Or(ctx.Err(), errors.New(mask(err.Error())))
+		}
+	}()
+	model := x.Embedder.Model()
+	sample, err := x.embed(ctx, []string{"text"}, 0) // tells the model's length
+	if err != nil {
+		return 0, err
+	}
+	missing, err := x.eachVector(ctx, shelves, model, len(sample[0]), func(int64, []byte) {})
+	if err == nil {
+		err = x.fill(ctx, missing, mask, model, len(sample[0]), func(int64, []byte) { made++ })
+	}
+	return made, err
+}
+
+// eachVector visits the usable vectors, and returns the texts that have none.
+func (x Index) eachVector(ctx context.Context, shelves []Shelf, model string, size int, visit func(int64, []byte)) (missing []int64, err error) {
+	_, err = store.All(ctx, x.DB, func(row store.Scanner) (nothing struct{}, err error) {
+		var id int64
+		var vector sql.RawBytes
+		if err = row.Scan(&id, &vector); len(vector) == size {
+			visit(id, vector)
+		} else {
+			missing = append(missing, id)
+		}
+		return nothing, err
+	}, `SELECT id, vector FROM search_texts LEFT JOIN search_vectors ON text = id AND model = ?
+		WHERE shelf IN (SELECT value FROM json_each(?))`, model, List(shelves))
+	slices.Sort(missing)
+	return missing, err
+}
+
+// fill embeds texts, and stores and visits their vectors. The embedder never runs
+// inside a transaction.
+func (x Index) fill(ctx context.Context, ids []int64, mask func(string) string, model string, size int, visit func(int64, []byte)) error {
+	for batch := range slices.Chunk(ids, embedBatch) {
+		var bodies []string
+		present, err := store.All(ctx, x.DB, func(row store.Scanner) (id int64, err error) {
+			var body string
+			err = row.Scan(&id, &body)
+			bodies = append(bodies, mask(body))
+			return id, err
+		}, `SELECT id, title || body FROM search_texts WHERE id IN (SELECT value FROM json_each(?))`, List(batch))
+		if err != nil {
+			return err
+		}
+		if len(present) == 0 {
+			continue
+		}
+		vectors, err := x.embed(ctx, bodies, size)
+		if err != nil {
+			return err
+		}
+		err = x.DB.WriteQuietly(ctx, func(tx *store.Tx) error {
+			return ExecEach(ctx, tx, `INSERT OR REPLACE INTO search_vectors SELECT id, ?, ? FROM search_texts WHERE id = ?`,
+				len(present), func(i int) []any { return []any{model, vectors[i], present[i]} })
+		})
+		if err != nil {
+			return err
+		}
+		for i, id := range present {
+			visit(id, vectors[i])
+		}
+	}
+	return nil
+}
+
+// embed returns vectors as they are stored: of size bytes each, unless that is 0.
+func (x Index) embed(ctx context.Context, texts []string, size int) ([][]byte, error) {
+	vectors, err := x.Embedder.Embed(ctx, texts)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", errEmbedder, err)
+	}
+	if len(vectors) != len(texts) {
+		return nil, fmt.Errorf("%w: it gave %d vectors for %d texts", errEmbedder, len(vectors), len(texts))
+	}
+	stored := make([][]byte, len(vectors))
+	for i, vector := range vectors {
+		squares := 0.0
+		for _, v := range vector {
+			squares += float64(v) * float64(v)
+		}
+		if len(vector) == 0 || size != 0 && 4*len(vector) != size || math.IsNaN(squares) || math.IsInf(squares, 0) {
+			return nil, fmt.Errorf("%w: it gave a vector that is empty, not finite or of another length", errEmbedder)
+		}
+		length := max(math.Sqrt(squares), math.SmallestNonzeroFloat32)
+		for _, v := range vector {
+			stored[i] = binary.LittleEndian.AppendUint32(stored[i], math.Float32bits(float32(float64(v)/length)))
+		}
+	}
+	return stored, nil
+}
+
+func dot(a, b []byte) float64 {
+	var sum float32
+	for ; len(a) >= 4 && len(b) >= 4; a, b = a[4:], b[4:] {
+		sum += math.Float32frombits(binary.LittleEndian.Uint32(a)) * math.Float32frombits(binary.LittleEndian.Uint32(b))
+	}
+	return float64(sum)
+}

@@ -1,0 +1,214 @@
+package search
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// sentenceLength is the length from which a run of Han characters in a query
+// is taken for a sentence, in which one character may be a word.
+const sentenceLength = 5
+
+// class is the part that a character plays in a text.
+type class int
+
+const (
+	separator class = iota
+	spaced          // a letter or digit of a script that puts spaces between words
+	unspaced        // a character of a script in which words cannot be told apart
+	symbol          // an emoji or the like, which is a word by itself
+)
+
+func classify(r rune) class {
+	switch {
+	case r >= 0x0e00 && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana,
+		unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)):
+		return unspaced
+	case unicode.IsLetter(r) || unicode.IsNumber(r):
+		return spaced
+	case r < utf8.RuneSelf || r == utf8.RuneError:
+		return separator
+	case unicode.IsMark(r):
+		return spaced
+	case unicode.Is(unicode.So, r):
+		return symbol
+	}
+	return separator
+}
+
+// fold removes the differences that a reader would not search by: letter case,
+// width, accents and invisible characters.
+func fold(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(text)
+	}
+	return norm.NFC.String(strings.Map(func(r rune) rune {
+		const softHyphen, firstAccent, lastAccent = 0xad, 0x300, 0x36f
+		if r == softHyphen || firstAccent <= r && r <= lastAccent || unicode.Is(unicode.Variation_Selector, r) {
+			return -1
+		}
+		return r
+	}, cases.Fold().String(norm.NFKD.String(strings.ToValidUTF8(text, " ")))))
+}
+
+// runs yields each folded run of characters of one class, without separators.
+func runs(text string) iter.Seq2[string, class] {
+	return func(yield func(string, class) bool) {
+		for rest := fold(text); rest != ""; {
+			first, end := utf8.DecodeRuneInString(rest)
+			kind := classify(first)
+			for kind != symbol && end < len(rest) {
+				r, size := utf8.DecodeRuneInString(rest[end:])
+				if classify(r) != kind {
+					break
+				}
+				end += size
+			}
+			for _, language := range [...]string{"c++", "c#", "f#"} {
+				if strings.HasPrefix(rest, language) {
+					end = len(language)
+				}
+			}
+			if kind != separator && !yield(rest[:end], kind) {
+				return
+			}
+			rest = rest[end:]
+		}
+	}
+}
+
+// textWords returns the words to find text by, with repeats. An unspaced run
+// gives each character and each pair of neighbours.
+func textWords(text string) []string {
+	var words []string
+	for run, kind := range runs(text) {
+		if kind == unspaced {
+			characters := strings.Split(run, "")
+			words = append(append(words, characters...), pairs(characters)...)
+		} else {
+			words = append(words, stem(run))
+		}
+	}
+	return words
+}
+
+// queryWords returns the distinct words to look for, and apart from them those
+// that only hold a sentence together.
+func queryWords(query string) (telling, filler []string) {
+	add := func(written, word string) {
+		if fillers()[written] {
+			filler = append(filler, word)
+		} else {
+			telling = append(telling, word)
+		}
+	}
+	for run, kind := range runs(query) {
+		if kind != unspaced {
+			add(run, stem(run))
+			continue
+		}
+		characters := strings.Split(run, "")
+		for _, word := range append(pairs(characters), likelyWords(characters)...) {
+			add(word, word)
+		}
+	}
+	slices.Sort(telling)
+	slices.Sort(filler)
+	return slices.Compact(telling), slices.Compact(filler)
+}
+
+func pairs(characters []string) []string {
+	var list []string
+	for i := 1; i < len(characters); i++ {
+		list = append(list, characters[i-1]+characters[i])
+	}
+	return list
+}
+
+// likelyWords returns the characters of a run that may be words by themselves.
+// Taking them all would make 数据 find 数学.
+func likelyWords(characters []string) []string {
+	if len(characters) == 1 {
+		return characters
+	}
+	var words []string
+	for start := 0; start < len(characters); start++ {
+		end := start
+		for end < len(characters) && isHan(characters[end]) {
+			end++
+		}
+		if n := end - start; n == 1 || n >= sentenceLength {
+			words = append(words, characters[start:end]...)
+		}
+		start = end
+	}
+	return words
+}
+
+func isHan(character string) bool {
+	r, _ := utf8.DecodeRuneInString(character)
+	return unicode.Is(unicode.Han, r)
+}
+
+// stem makes the regular forms of an English word meet: "cache", "caches",
+// "cached" and "caching" all give "cach". The result need not be a word.
+func stem(word string) string {
+	if len(word) <= 2 || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return word
+	}
+	if len(word) > 3 && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
+		word = strings.TrimSuffix(word, "s")
+	}
+	for _, ending := range [...]string{"ing", "ed"} {
+		base, found := strings.CutSuffix(word, ending)
+		if !found || len(base) < 2 || !strings.ContainsAny(base, "aeiouy") || strings.HasSuffix(word, "eed") {
+			continue
+		}
+		last := base[len(base)-1]
+		switch word = base; {
+		case len(base) > 3 && last == base[len(base)-2] && !strings.ContainsRune("flsz", rune(last)):
+			word = base[:len(base)-1] // running
+		case needsFinalE(base):
+			word += "e" // using, noted
+		}
+		break
+	}
+	if base, found := strings.CutSuffix(word, "e"); found && len(base) > 2 && !needsFinalE(base) {
+		word = base
+	}
+	if base, found := strings.CutSuffix(word, "y"); found && len(base) > 1 && !isVowel(base[len(base)-1]) {
+		word = base + "i"
+	}
+	return word
+}
+
+// needsFinalE reports whether base is one short syllable, which a final e turns
+// into another word: "not" and "note", "plan" and "plane".
+func needsFinalE(base string) bool {
+	n := len(base)
+	return strings.IndexAny(base, "aeiou") == n-2 && !strings.ContainsAny(base[n-1:], "aeiouwxy")
+}
+
+func isVowel(letter byte) bool { return strings.IndexByte("aeiou", letter) >= 0 }
+
+var fillers = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(`
+		a about also am an and any are aren as at be because been being but by can could d did didn do does
+		doesn doing don for from had has have having he her here him his how i if in into is isn it its just
+		ll m me my not of on or our please re s she should so some t than that the their them then there
+		these they this those to us ve very was wasn we were what when where which while who whom whose why
+		with would you your
+		的 了 是 在 吗 呢 吧 我 你 他 她 它 们 这 那 哪 什 么 怎 和 有 个 请 我们 你们 什么 怎么 如何 这个 那个
+		です ます すか ませ せん した して まし ですか ない この その それ これ どこ どの には では とは くだ ださ さい`) {
+		set[word] = true
+	}
+	return set
+})

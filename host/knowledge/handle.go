@@ -1,0 +1,170 @@
+package knowledge
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/host/internal/search"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/diag"
+)
+
+// maskReach is how far around a passage a secret is looked for, in bytes.
+const maskReach = 8 << 10
+
+// Handle is the knowledge of one profile in one project. It is safe for concurrent use.
+type Handle struct {
+	library *Library
+	project store.ProjectKey
+	granted func(context.Context) ([]string, error)
+}
+
+// Passage is a part of a file, masked with the project's current secrets.
+type Passage struct {
+	Collection string `json:"collection,omitempty"` // "" for the project's own knowledge
+	Path       string `json:"path"`                 // slash path, in the collection's folder or the project's
+	Line       int    `json:"line"`                 // where it starts, from 1
+	Heading    string `json:"heading,omitempty"`    // those it is under, such as "Refunds > By card"
+	Text       string `json:"text"`
+}
+
+// Result is what a search found.
+type Result struct {
+	Passages    []Passage    // best first
+	Diagnostics []Diagnostic // files that are not searched, and trouble with the embedder
+}
+
+// Report is what bringing the index in step took.
+type Report struct {
+	Files       int // how many there are
+	Read        int // how many were read, because they were new or may have changed
+	Removed     int // how many were gone
+	Diagnostics []Diagnostic
+}
+
+// Sync brings the index in step with the folders and, with an embedder, makes every
+// vector that is missing. Search needs no call of it: it only keeps the cost of a
+// large first indexing out of a turn.
+func (h *Handle) Sync(ctx context.Context) (Report, error) {
+	s, err := h.sync(ctx)
+	if err == nil {
+		_, err = h.library.index.Embed(ctx, s.shelves, s.mask)
+	}
+	return s.Report, err
+}
+
+// Search returns the passages that best match any text, such as the user's message;
+// no character in it has a special meaning. limit is at most 1,000, and 0 means 10.
+// An edit finished before the call is in the result.
+func (h *Handle) Search(ctx context.Context, query string, limit int) (Result, error) {
+	s, err := h.sync(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	var result Result
+	q := search.Query{Shelves: s.shelves, Text: query, Limit: limit, Mask: s.mask}
+	problems, err := h.library.index.Search(ctx, q, func(tx *store.Tx, ids []int64) (err error) {
+		result.Passages, err = passages(ctx, tx, ids, s.mask)
+		return err
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	result.Diagnostics = diag.Sorted(s.Diagnostics, problems)
+	return result, nil
+}
+
+// synced is the state of a handle's sources after a sync.
+type synced struct {
+	Report
+	shelves []search.Shelf
+	mask    func(string) string
+}
+
+func (h *Handle) sync(ctx context.Context) (s synced, err error) {
+	db := h.library.db
+	project, err := search.Project(ctx, db, db, h.project)
+	if err != nil {
+		return s, err
+	}
+	if s.mask, err = db.Masker(ctx, h.project); err != nil {
+		return s, err
+	}
+	names, err := h.granted(ctx)
+	if err != nil {
+		return s, err
+	}
+	var sources []source
+	if project.Dir != "" {
+		sources = append(sources, source{search.Place{Project: h.project, Kind: search.Knowledge}, project.Dir})
+	}
+	var problems []Diagnostic
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		switch c, err := h.library.collection(ctx, db, name); {
+		case errors.Is(err, ErrUnknownCollection):
+			problems = append(problems, diag.Skip(diag.Unavailable, "", 0, err.Error()))
+		case err != nil:
+			return s, err
+		default:
+			sources = append(sources, source{collectionPlace(name), c.Dir})
+		}
+	}
+	for _, src := range sources {
+		shelf, report, err := h.library.syncSource(ctx, src)
+		if err != nil {
+			return s, err
+		}
+		if src.Name != "" {
+			report.Diagnostics = diag.Under(src.Name+":", report.Diagnostics)
+		}
+		s.shelves, problems = append(s.shelves, shelf), append(problems, report.Diagnostics...)
+		s.Files, s.Read, s.Removed = s.Files+report.Files, s.Read+report.Read, s.Removed+report.Removed
+	}
+	s.Diagnostics = diag.Sorted(diag.Masked(problems, s.mask))
+	return s, nil
+}
+
+func passages(ctx context.Context, tx *store.Tx, ids []int64, mask func(string) string) ([]Passage, error) {
+	const around = `(SELECT ifnull(group_concat(body, '' ORDER BY n.start), '') FROM knowledge_passages AS n
+		CROSS JOIN search_texts USING (id) WHERE n.file = p.file AND n.start BETWEEN `
+	return store.All(ctx, tx, func(row store.Scanner) (p Passage, err error) {
+		var before, after string
+		err = row.Scan(&p.Collection, &p.Path, &p.Line, &p.Heading, &p.Text, &before, &after)
+		p.Path, p.Heading = mask(p.Path), mask(p.Heading)
+		p.Text = strings.Trim(maskBetween(before, p.Text, after, mask), "\n")
+		return p, err
+	}, `SELECT s.name, f.path, p.line, p.heading, t.body,
+			`+around+` p.start - ?1 AND p.start - 1), `+around+` p.start + 1 AND p.start + ?1)
+		FROM json_each(?2) AS wanted
+		CROSS JOIN knowledge_passages AS p ON p.id = wanted.value
+		CROSS JOIN search_texts AS t ON t.id = p.id
+		CROSS JOIN knowledge_files AS f ON f.id = p.file
+		CROSS JOIN search_shelves AS s ON s.id = f.shelf ORDER BY wanted.key`, maskReach, search.List(ids))
+}
+
+// maskBetween masks a passage in its surroundings. A value that was no secret when
+// the file was split, or is one only in this project, may lie across its edge.
+func maskBetween(before, passage, after string, mask func(string) string) string {
+	whole := mask(before + passage + after)
+	before, after = mask(before), mask(after)
+	// Where a secret crosses an edge, keep the neighbour's words that it touches.
+	start := 0
+	for start < min(len(before), len(whole)) && before[start] == whole[start] {
+		start++
+	}
+	if start < len(before) {
+		start = strings.LastIndexAny(whole[:start], " \n") + 1
+	}
+	whole = whole[start:]
+	shared := 0
+	for shared < min(len(after), len(whole)) && after[len(after)-1-shared] == whole[len(whole)-1-shared] {
+		shared++
+	}
+	end := len(whole) - shared
+	if shared < len(after) {
+		end += strings.IndexAny(whole[end:]+"\n", " \n")
+	}
+	return whole[:end]
+}

@@ -1,0 +1,119 @@
+package memory
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/situate-dev/situate/host/internal/search"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/text"
+)
+
+const (
+	maxImportBytes = 64 << 20
+	exportBatch    = 1000
+)
+
+// record is one line of an export.
+type record struct {
+	Text      string    `json:"text"`
+	Source    string    `json:"source,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// Export writes the facts of one level as JSON Lines, oldest first, with the keys
+// text, source and created_at. It works while memory is off.
+func (h *Handle) Export(ctx context.Context, w io.Writer, level Level) error {
+	place, err := h.place(level)
+	if err != nil {
+		return err
+	}
+	v, err := h.view(ctx, h.store.db)
+	if err != nil {
+		return err
+	}
+	shelf, err := place.Find(ctx, h.store.db)
+	if err != nil {
+		return err
+	}
+	return v.export(ctx, h.store.db, w, []search.Shelf{shelf})
+}
+
+// export reads in batches, so that a slow writer keeps no transaction open.
+func (v view) export(ctx context.Context, db *store.Store, w io.Writer, shelves []search.Shelf) error {
+	ids, err := store.All(ctx, db, store.Column[int64],
+		`SELECT id FROM search_texts WHERE shelf IN (SELECT value FROM json_each(?)) ORDER BY id`, search.List(shelves))
+	if err != nil {
+		return err
+	}
+	buffered := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffered)
+	encoder.SetEscapeHTML(false)
+	for batch := range slices.Chunk(ids, exportBatch) {
+		facts, err := v.facts(ctx, db, shelves, batch)
+		if err != nil {
+			return err
+		}
+		for _, f := range facts {
+			if err := encoder.Encode(record{f.Text, f.Source, f.CreatedAt}); err != nil {
+				return err
+			}
+		}
+	}
+	return buffered.Flush()
+}
+
+// Import remembers, at one level, each line of up to 64 MiB of JSON Lines, and
+// returns how many were new. Only the key text is required. A bad line gives an
+// error with its number, and nothing is imported.
+func (h *Handle) Import(ctx context.Context, r io.Reader, level Level) (int, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxImportBytes+1))
+	if err != nil {
+		return 0, err
+	}
+	if len(data) > maxImportBytes {
+		return 0, fmt.Errorf("the input is over the limit of %d MiB; import it in parts", maxImportBytes>>20)
+	}
+	lines, err := text.Decode(data)
+	if err != nil {
+		return 0, fmt.Errorf("reading JSON Lines: %w", err)
+	}
+	var facts []Fact
+	number := 0
+	for line := range strings.Lines(lines) {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
+		if number++; strings.TrimSpace(line) == "" {
+			continue
+		}
+		fact, err := parseRecord(line)
+		if err != nil {
+			return 0, fmt.Errorf("line %d: %w", number, err)
+		}
+		facts = append(facts, fact)
+	}
+	return h.add(ctx, level, facts, func(added int) store.Event {
+		return store.Event{Name: "memory.imported", Detail: fmt.Sprintf("%d facts", added)}
+	})
+}
+
+// parseRecord drops encoding/json's errors, which quote the input.
+func parseRecord(line string) (Fact, error) {
+	var r record
+	if json.Unmarshal([]byte(line), &r) != nil {
+		return Fact{}, errors.New(`not a JSON object with a string "text" and, if present, a string "source" and an RFC 3339 "created_at"`)
+	}
+	fact := Fact{Text: r.Text, Source: r.Source, CreatedAt: r.CreatedAt}
+	if year := r.CreatedAt.UTC().Year(); year < 0 || year > 9999 {
+		return Fact{}, errors.New(`"created_at" is out of range`)
+	}
+	return fact, fact.check()
+}
