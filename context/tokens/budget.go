@@ -13,6 +13,11 @@ const (
 	// longestScannedPiece is the longest unbroken run, in bytes, in which Cut
 	// tries every place in turn. In a longer one it bisects.
 	longestScannedPiece = 1024
+	// bytesPerToken sizes the first look at a long text. Most text takes about
+	// four, so that look tends to settle it.
+	bytesPerToken = 12
+	// slack is how many tokens a count is allowed to fall at a small budget.
+	slack = 16
 )
 
 // Fits reports whether text takes at most budget tokens. Its cost grows with
@@ -65,12 +70,9 @@ func (e *encoding) cut(text string, budget, limit int) string {
 	if fitsByLength(text, budget) {
 		return text
 	}
-	count, over := e.countUpTo(text[:limit], budget)
-	if count <= budget {
-		if limit == len(text) {
-			return text
-		}
-		over = overflow{limit, limit, count}
+	over, found := e.findOverflow(text[:limit], budget)
+	if !found && limit == len(text) {
+		return text
 	}
 	// A prefix has the pieces of the whole text up to its last, but for one case:
 	// the blank that opens a piece joins the piece before when nothing follows it.
@@ -88,6 +90,24 @@ func (e *encoding) cut(text string, budget, limit int) string {
 	return s.longest()
 }
 
+// findOverflow returns the piece of text that passes budget, or else an empty
+// one at its end. It reads growing prefixes, so as not to merge all of a long run.
+func (e *encoding) findOverflow(text string, budget int) (over overflow, found bool) {
+	for n := min(budget, len(text)/bytesPerToken)*bytesPerToken + 2*longestScannedPiece; ; n *= 2 {
+		end := characterFloor(text, min(n, len(text)))
+		count, over := e.countUpTo(text[:end], budget)
+		switch {
+		case count <= budget && end == len(text):
+			return overflow{end, end, count}, false
+		case count > budget && (end == len(text) || over.end+longestScannedPiece < end || farOver(count, budget)):
+			return over, true
+		}
+	}
+}
+
+// farOver reports whether a prefix counts so high that no longer one will fit.
+func farOver(count, budget int) bool { return count-budget > budget+slack }
+
 // fitsByLength holds for our encodings, in which every byte is a token. An
 // invalid byte is counted as three, so it voids the proof.
 func fitsByLength(text string, budget int) bool {
@@ -102,11 +122,9 @@ func reach(c Counter, text string, budget int) int {
 		}
 		return characterFloor(text, min(len(text), budget*longestToken))
 	}
-	// Most text takes about four bytes a token, so the first look tends to settle it.
-	const bytesPerToken, slack = 12, 16
 	for n := min(budget, len(text)) + slack; n < len(text)/bytesPerToken; n *= 2 {
 		end := characterFloor(text, n*bytesPerToken)
-		if c.Count(text[:end]) > 2*budget+slack {
+		if farOver(c.Count(text[:end]), budget) {
 			return end
 		}
 	}

@@ -56,7 +56,7 @@ func checkBudget(t *testing.T, c Counter, text string, budget int) {
 func TestCutIsTheLongestPrefix(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, o oracle) {
 		r := seeded()
-		for i := range 5000 {
+		for i := range rounds(5000) {
 			text := randomText(r, 16)
 			if i%2 == 0 {
 				text = strings.ReplaceAll(text, "\n", "")
@@ -132,12 +132,23 @@ func checkLocalCut(t *testing.T, c Counter, text string, budget int) {
 	require.Greater(t, c.Count(text[:ends[i+1]]), budget, "%q of %q", got, text)
 }
 
+// The budget runs out near the end of the first prefix that Cut looks at.
+func TestCutOfLongTextWithLongTokens(t *testing.T) {
+	text := strings.Repeat("x"+strings.Repeat(" ", 300)+"y\n", 40)
+	for budget := range cl100k.Count(text) + 1 {
+		lines := budget / cl100k.Count(text[:303])
+		if lines > 0 {
+			require.Equal(t, text[:303*lines], Cut(cl100k, text, budget), "budget %d", budget)
+		}
+	}
+}
+
 func TestCutInLongRuns(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, o oracle) {
 		r := seeded()
 		for _, alphabet := range runAlphabets {
 			text := "Some words " + randomRun(r, alphabet, 5000) + " and more"
-			for range 5 {
+			for range rounds(5) {
 				checkLocalCut(t, o.encoding, text, r.IntN(o.Count(text)))
 			}
 		}
@@ -161,7 +172,7 @@ func TestHostCountersThatNeverFall(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := seeded()
-			for range 500 {
+			for range rounds(500) {
 				text := randomText(r, 200)
 				checkBudget(t, c, text, r.IntN(c(text)+2)>>r.IntN(6))
 			}
@@ -173,7 +184,7 @@ func TestHostCountersThatRiseAndFall(t *testing.T) {
 	noisy := counterFunc(func(s string) int { return len(s)/4 + int(crc32.ChecksumIEEE([]byte(s))%9) })
 	for _, c := range []Counter{noisy, counterFunc(cl100k.Count)} {
 		r := seeded()
-		for range 1000 {
+		for range rounds(1000) {
 			text := randomText(r, 100)
 			budget := r.IntN(c.Count(text)+2) >> r.IntN(4)
 			require.Equal(t, c.Count(text) <= budget, Fits(c, text, budget))
@@ -215,7 +226,7 @@ func TestCostFollowsTheBudget(t *testing.T) {
 
 			read = 0
 			assert.InDelta(t, budget-5, cl100k.Count(Cut(c, text, budget)), 5)
-			assert.Less(t, read, 600*budget, "Cut of %q", unit)
+			assert.Less(t, read, 300*budget, "Cut of %q", unit)
 		}
 	}
 }

@@ -2,6 +2,8 @@ package tokens
 
 import (
 	"math/rand/v2"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -74,4 +76,12 @@ func randomRun(r *rand.Rand, alphabet string, n int) string {
 		run[i] = from[r.IntN(len(from))]
 	}
 	return string(run)
+}
+
+// rounds returns n, or a tenth of it under the race detector, which slows these tests tenfold.
+func rounds(n int) int {
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return max(1, n/10)
+	}
+	return n
 }

@@ -18,7 +18,7 @@ import (
 func TestCountEqualsPeerOnRandomText(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, o oracle) {
 		r := seeded()
-		for range 10_000 {
+		for range rounds(10_000) {
 			text := randomText(r, 16)
 			require.Equal(t, o.want(text), o.Count(text), "%q", text)
 		}
@@ -55,7 +55,7 @@ func TestWindowSizeDoesNotChangeTheCount(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, o oracle) {
 		r, v := seeded(), o.vocabulary()
 		var m merger
-		for range 5000 {
+		for range rounds(5000) {
 			piece := randomRun(r, runAlphabets[r.IntN(len(runAlphabets))], 2+r.IntN(200))
 			require.Equal(t, m.count(v, piece, len(piece)), m.count(v, piece, 2+r.IntN(30)), "%q", piece)
 		}
@@ -66,7 +66,8 @@ func TestWindowSizeDoesNotChangeTheCount(t *testing.T) {
 func TestHugeRunsFinish(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, o oracle) {
 		for _, unit := range []string{"a", "A", " ", "\n", "\n ", "7", "'", "\u0301", "A\u0301", "中A", "\xff"} {
-			const short, times = 768, 1000
+			const short = 768
+			times := rounds(1000)
 			run := strings.Repeat(unit, short)
 			assert.InEpsilon(t, times*o.want(run), o.Count(strings.Repeat(run, times)), 0.2, "%q", unit)
 		}
@@ -98,7 +99,7 @@ const (
 func TestPiecesEqualThePattern(t *testing.T) {
 	eachEncoding(t, func(t *testing.T, o oracle) {
 		pattern, r := regexp2.MustCompile(patterns[o.encoding], regexp2.None), seeded()
-		for range 10_000 {
+		for range rounds(10_000) {
 			for text := strings.ReplaceAll(randomText(r, 10), "'r", "'ſ") + randomText(r, 6); text != ""; {
 				match, err := pattern.FindStringMatch(text)
 				require.NoError(t, err)
