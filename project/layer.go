@@ -1,0 +1,158 @@
+package project
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+)
+
+// Layer is one folder's say on the scope ladder, unmerged and unapproved: hand
+// it to scope.Resolve. A name can occur twice in a list, as when .apc and
+// .a0proj both define it; the later entry wins.
+//
+// Like a [Project], it prints and marshals as counts only.
+type Layer struct {
+	Resources
+	Profiles       []Profile
+	Availability   []Toggle // agents.json
+	DefaultProfile Setting[string]
+	Servers        []Server
+	Variables      []Variable
+
+	credentials []string
+}
+
+// Resources are what both a folder and a profile inside it can hold.
+type Resources struct {
+	Skills        []Skill
+	Prompts       []Prompt
+	PluginToggles []Toggle
+	PluginConfigs []NamedConfig
+	Presets       []NamedConfig
+	Models        []ModelChoice
+	Includes      []Include
+}
+
+// Source is where something was written.
+type Source struct {
+	Path string // slash path, relative to the folder
+	Line int    // from 1; 0 means the whole file
+}
+
+// Setting is a value that a folder may leave unset.
+type Setting[T any] struct {
+	Value T
+	Source
+}
+
+// IsSet reports whether the folder gave the value.
+func (s Setting[T]) IsSet() bool { return s.Path != "" }
+
+// Profile defines an agent, or overrides some keys of a wider definition.
+type Profile struct {
+	ID string
+	Source
+	Title       Setting[string]
+	Description Setting[string]
+	Context     Setting[string] // Agent Zero: when to delegate to it
+	Body        Setting[string] // APC: the agent's prompt
+	Notes       Setting[string] // APC: its memory.md
+	Model       Setting[string] // unset for "inherit"
+	SkillNames  Setting[[]string]
+	Tools       Setting[[]string]
+	Enabled     Setting[bool]
+	Resources
+}
+
+// Toggle turns a profile or a plugin on or off.
+type Toggle struct {
+	Name string
+	On   bool
+	Source
+}
+
+// Skill is one SKILL.md, or one of APC's single-file skills.
+type Skill struct {
+	Name        string
+	Description string
+	Body        string
+	UserOnly    bool // disable-model-invocation
+	Source
+}
+
+// Prompt overrides the host's prompt file of that name. Its text holds the
+// host's template syntax, unexpanded.
+type Prompt struct {
+	Name string
+	Text string
+	Source
+}
+
+// Variable is one entry of variables.env.
+type Variable struct {
+	Name    string
+	Value   string
+	Comment string
+	Source
+}
+
+// Server is one MCP server. Whichever spelling the file used, its Config has
+// the keys command, args, env, url, headers, type, description and disabled, if
+// set, with strings for arguments and values; unknown keys are kept.
+type Server struct {
+	Name     string
+	Config   Config
+	Disabled bool
+	OffOnly  bool // it has no command or URL, and only turns a wider server off
+	Source
+}
+
+// NamedConfig is a plugin's config.json, or one preset's model slots.
+type NamedConfig struct {
+	Name   string
+	Config Config
+	Source
+}
+
+// ModelChoice names a preset or, in older folders, defines the slots itself.
+type ModelChoice struct {
+	Preset string
+	Slots  Config // if Preset is empty; keyed as in a preset: chat, utility, embedding
+	Source
+}
+
+// Include holds the settings of the prompt-include scan. Numbers are positive.
+type Include struct {
+	NamePattern    Setting[string]
+	Ignore         Setting[string]
+	MaxDepth       Setting[int]
+	MaxFileTokens  Setting[int]
+	MaxFileCount   Setting[int]
+	MaxTotalTokens Setting[int]
+}
+
+// Credentials returns the literal credentials written in the folder's servers,
+// presets, plugin configs and Git URL, sorted, so that they can be masked
+// everywhere. Those of unapproved and malformed entries count too. A nil Layer
+// has none.
+func (l *Layer) Credentials() []string {
+	if l == nil {
+		return nil
+	}
+	return slices.Clone(l.credentials)
+}
+
+// MarshalJSON returns counts only.
+func (l Layer) MarshalJSON() ([]byte, error) {
+	return json.Marshal(map[string]int{
+		"profiles":  len(l.Profiles),
+		"skills":    len(l.Skills),
+		"prompts":   len(l.Prompts),
+		"servers":   len(l.Servers),
+		"presets":   len(l.Presets),
+		"variables": len(l.Variables),
+	})
+}
+
+// Format prints what MarshalJSON returns, whatever the verb.
+func (l Layer) Format(f fmt.State, _ rune) { formatAsJSON(f, l) }

@@ -1,0 +1,168 @@
+package project
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/text"
+	"github.com/situate-dev/situate/secrets"
+)
+
+func defaultHeader(name string) Header {
+	return Header{
+		Title:           name,
+		IncludeAgentsMD: true,
+		FileStructure:   FileStructure{Enabled: true, MaxDepth: 5, MaxFiles: 20, MaxFolders: 20, MaxLines: 250},
+	}
+}
+
+// assignTo leaves *field alone unless the folder gave a value.
+func (s Setting[T]) assignTo(field *T) {
+	if s.IsSet() {
+		*field = s.Value
+	}
+}
+
+// overrideText takes a blank text for an absent one, since Agent Zero saves ""
+// for each field that the user left out.
+func (l *loader) overrideText(field *string, doc document, key string) bool {
+	value := strings.TrimSpace(strings.ReplaceAll(l.stringOf(doc, key).Value, "\r\n", "\n"))
+	*field = cmp.Or(value, *field)
+	return value != ""
+}
+
+func (l *loader) loadHeader(dir metadataFolder) {
+	if l.global {
+		return
+	}
+	doc, ok := l.readObject(l.find(dir.path, headerFile))
+	if !ok {
+		return
+	}
+	h := &l.p.Header
+	l.overrideText(&h.Title, doc, keyTitle)
+	if dir.layout == APC {
+		l.overrideText(&h.Title, doc, keyName)
+	}
+	l.overrideText(&h.Description, doc, keyDescription)
+	l.overrideText(&h.Color, doc, keyColor)
+	l.overrideText(&h.APXID, doc, keyAPXID)
+	if l.overrideText(&h.Instructions, doc, keyInstructions) {
+		h.InstructionsPath = doc.path
+	}
+	l.boolOf(doc, keyIncludeAgentsMD).assignTo(&h.IncludeAgentsMD)
+	l.loadGitURL(doc)
+	l.loadKind(doc)
+	l.loadFileStructure(doc.member(keyFileStructure))
+}
+
+func (l *loader) loadGitURL(doc document) {
+	var written string
+	if !l.overrideText(&written, doc, keyGitURL) {
+		return
+	}
+	var found credentialList
+	found.scanText(written)
+	clean, userinfo := splitUserinfo(written)
+	found.addUserinfo(userinfo)
+	l.p.GitURL = clean
+	l.noteCredentials(doc.member(keyGitURL).source(), found)
+}
+
+func (l *loader) loadKind(doc document) {
+	var written string
+	if !l.overrideText(&written, doc, keyKind) {
+		return
+	}
+	l.p.Kind = Kind(strings.ToLower(written))
+	if !slices.Contains([]Kind{Personal, App, Company, Software, Other}, l.p.Kind) {
+		l.p.Kind = Other
+		l.Report(diag.Warn(diag.Malformed, doc.path, doc.get(keyKind).line, "kind must be personal, app, company, software or other"))
+	}
+}
+
+func (l *loader) loadFileStructure(doc document) {
+	if !l.expect(doc, objectNode, keyFileStructure+" must be an object") {
+		return
+	}
+	settings := &l.p.FileStructure
+	l.boolOf(doc, keyEnabled).assignTo(&settings.Enabled)
+	for key, field := range map[string]*int{
+		keyMaxDepth:   &settings.MaxDepth,
+		keyMaxFiles:   &settings.MaxFiles,
+		keyMaxFolders: &settings.MaxFolders,
+		keyMaxLines:   &settings.MaxLines,
+	} {
+		settingOf(l, doc, key, "a whole number, 0 or more", node.asCount).assignTo(field)
+	}
+	if saved := l.stringOf(doc, keyGitignore); saved.IsSet() {
+		settings.Ignore, settings.HasIgnore = saved.Value, true
+	}
+}
+
+// loadSettings reads situate.json.
+func (l *loader) loadSettings(dir string) {
+	doc, ok := l.readObject(l.find(dir, settingsFile))
+	if !ok {
+		return
+	}
+	if version := settingOf(l, doc, keyVersion, "a whole number", node.asCount); version.Value > settingsVersion {
+		l.Report(diag.Warn(diag.Unavailable, doc.path, version.Line,
+			fmt.Sprintf("a newer release wrote this file; only the keys of version %d are read", settingsVersion)))
+	}
+	l.overrideText(&l.p.Goal, doc, keyGoal)
+	if l.overrideText(&l.p.DefaultProfile, doc, keyDefaultProfile) {
+		l.p.Layer.DefaultProfile = Setting[string]{l.p.DefaultProfile, doc.member(keyDefaultProfile).source()}
+	}
+}
+
+func (l *loader) loadSecrets(dir metadataFolder) error {
+	if dir.layout == APC {
+		if name := l.find(dir.path, secretsFile); name != "" {
+			l.Report(diag.Warn(diag.Exposed, name, 0, "secrets do not belong in .apc; this file is not read, so its values are not masked"))
+		}
+		return nil
+	}
+	// A folder that cannot be listed must fail here, and not pass for an empty one.
+	name := cmp.Or(l.find(dir.path, secretsFile), strings.TrimPrefix(dir.path+"/"+secretsFile, "./"))
+	data, found, err := l.ReadSecrets(name)
+	if err != nil || !found {
+		return err
+	}
+	l.p.Secrets, l.p.SecretsPath = secrets.Parse(data), name
+	if err := l.p.Secrets.Err(); err != nil {
+		return fmt.Errorf("cannot read %s: %w", name, err)
+	}
+	l.reportIn(name, l.p.Secrets)
+	if l.InRepository() && !l.Ignored(name) {
+		l.Report(diag.Warn(diag.Exposed, name, 0, "git does not ignore this secrets file"))
+	}
+	return nil
+}
+
+func (l *loader) loadVariables(dir string) {
+	file, ok := l.read(l.find(dir, variablesFile))
+	if !ok {
+		return
+	}
+	parsed := text.Parsed(l.Reader, file, "variables", func(f text.File) *secrets.File { return secrets.Parse([]byte(f.Text)) })
+	l.reportIn(file.Path, parsed)
+	values := parsed.Values()
+	for _, entry := range parsed.Entries() {
+		if !l.spend(file.Path, 0) {
+			return
+		}
+		l.p.Layer.Variables = append(l.p.Layer.Variables, Variable{entry.Name, values[entry.Name], entry.Comment, Source{file.Path, entry.Line}})
+	}
+}
+
+// reportIn gives a parsed .env file's diagnostics their path.
+func (l *loader) reportIn(name string, file *secrets.File) {
+	for _, problem := range file.Diagnostics() {
+		problem.Path = name
+		l.Report(problem)
+	}
+}

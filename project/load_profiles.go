@@ -1,0 +1,168 @@
+package project
+
+import (
+	"reflect"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/frontmatter"
+	"github.com/situate-dev/situate/internal/text"
+)
+
+// Keys of a profile that only the read side knows.
+const (
+	profileModelKey  = "model"
+	profileSkillsKey = "skills"
+	profileToolsKey  = "tools"
+)
+
+// loadAvailability reads agents.json.
+func (l *loader) loadAvailability(dir string) {
+	name := l.find(dir, availabilityFile)
+	doc, ok := l.readObject(name)
+	if !ok && name != "" {
+		l.Report(diag.Skip(diag.Unavailable, name, 0, "until this file is repaired, the profiles that it hides are available"))
+		return
+	}
+	for _, entry := range doc.children() {
+		value := entry.node
+		if entry.kind == objectNode {
+			value = entry.get(keyEnabled)
+		}
+		if value.kind == nullNode && len(entry.items) == 0 {
+			continue
+		}
+		on, ok := value.asBool()
+		if !ok {
+			l.skip(entry.source(), "enabled must be true or false, so this profile is hidden")
+		}
+		if l.spend(name, 0) {
+			l.p.Layer.Availability = append(l.p.Layer.Availability, Toggle{entry.key, on, entry.source()})
+		}
+	}
+}
+
+// loadProfiles reads agents/<id>.md and agents/<id>/. Where both exist, the
+// folder comes second and so overrides the file key by key.
+func (l *loader) loadProfiles(dir metadataFolder) {
+	var folders []Profile
+	failed := map[string]bool{}
+	agents := l.find(dir.path, profilesDir)
+	entries := l.list(agents)
+	for _, entry := range entries {
+		if !hasExtension(entry.Name, ".md") || strings.EqualFold(entry.Name, "README.md") {
+			continue
+		}
+		profile, ok := l.readAgentFile(entry.Path)
+		if failed[profile.ID] = !ok; ok {
+			profile.Notes = l.readProfileNotes(l.find(agents, profile.ID))
+			l.p.Layer.Profiles = append(l.p.Layer.Profiles, profile)
+		}
+	}
+	for _, entry := range entries {
+		if entry.Kind == text.Regular || hasExtension(entry.Name, ".md") || failed[entry.Name] || !l.isFolder(entry.Path) {
+			continue
+		}
+		if profile, ok := l.readProfileFolder(entry.Name, metadataFolder{entry.Path, dir.layout}); ok {
+			folders = append(folders, profile)
+		}
+	}
+	l.p.Layer.Profiles = append(l.p.Layer.Profiles, folders...)
+}
+
+// readMarkdown returns false if the file is absent or, with a diagnostic, bad.
+func (l *loader) readMarkdown(name string) (frontmatter.Document, bool) {
+	file, ok := l.read(name)
+	if !ok {
+		return frontmatter.Document{}, false
+	}
+	return l.parseMarkdown(file)
+}
+
+func (l *loader) parseMarkdown(file text.File) (frontmatter.Document, bool) {
+	doc := text.Parsed(l.Reader, file, "front matter", func(f text.File) frontmatter.Document { return frontmatter.Parse(f.Text) })
+	if doc.Problem != nil {
+		l.skip(Source{file.Path, doc.Problem.Line}, doc.Problem.Cause)
+	}
+	return doc, doc.Problem == nil
+}
+
+func (l *loader) readAgentFile(name string) (Profile, bool) {
+	profile := Profile{ID: stem(name), Source: Source{Path: name}}
+	doc, ok := l.readMarkdown(name)
+	if !ok {
+		return profile, false
+	}
+	at := func(key string) Source {
+		if doc.String(key) == "" {
+			return Source{}
+		}
+		return Source{name, doc.Line(key)}
+	}
+	profile.Title = Setting[string]{doc.String(keyName), at(keyName)}
+	profile.Description = Setting[string]{doc.String(keyDescription), at(keyDescription)}
+	profile.Model = unlessInherited(Setting[string]{doc.String(profileModelKey), at(profileModelKey)})
+	profile.SkillNames = Setting[[]string]{doc.List(profileSkillsKey), at(profileSkillsKey)}
+	profile.Tools = Setting[[]string]{doc.List(profileToolsKey), at(profileToolsKey)}
+	if strings.TrimSpace(doc.Body) != "" {
+		profile.Body = Setting[string]{doc.Body, Source{name, doc.BodyLine}}
+	}
+	profile.Enabled.Value, ok = doc.Bool(keyEnabled)
+	if profile.Enabled.Source = at(keyEnabled); profile.Enabled.IsSet() && !ok {
+		l.skip(profile.Enabled.Source, "enabled must be true or false, so this profile is hidden")
+	}
+	return profile, true
+}
+
+func (l *loader) readProfileNotes(dir string) Setting[string] {
+	file, ok := l.read(l.find(dir, notesFile))
+	if !ok || strings.TrimSpace(file.Text) == "" {
+		return Setting[string]{}
+	}
+	return Setting[string]{file.Text, Source{Path: file.Path}}
+}
+
+func unlessInherited(model Setting[string]) Setting[string] {
+	if model.Value == "" || strings.EqualFold(model.Value, "inherit") {
+		return Setting[string]{}
+	}
+	return model
+}
+
+// readProfileFolder returns false if the folder is bad or says nothing, as the
+// one does that an archived agent leaves behind.
+func (l *loader) readProfileFolder(id string, dir metadataFolder) (Profile, bool) {
+	if !l.spend(dir.path, 0) {
+		return Profile{}, false
+	}
+	profile := Profile{ID: id, Source: Source{Path: dir.path}}
+	definitions := l.Find(dir.path, profileYAMLFile, profileJSONFile)
+	if len(definitions) > 0 {
+		for _, other := range definitions[1:] {
+			l.Report(diag.Warn(diag.Overridden, other, 0, "another definition in this folder is read instead"))
+		}
+		doc, ok := l.readObject(definitions[0])
+		if !ok {
+			return Profile{}, false
+		}
+		l.readProfileKeys(&profile, doc)
+	}
+	l.loadResources(&profile.Resources, dir)
+	return profile, len(definitions) > 0 || !reflect.ValueOf(profile.Resources).IsZero()
+}
+
+func (l *loader) readProfileKeys(profile *Profile, doc document) {
+	profile.Path = doc.path
+	profile.Title = l.stringOf(doc, keyTitle)
+	profile.Description = l.stringOf(doc, keyDescription)
+	profile.Context = l.stringOf(doc, keyContext)
+	profile.Model = unlessInherited(l.stringOf(doc, profileModelKey))
+	profile.SkillNames = settingOf(l, doc, profileSkillsKey, "a list of names", node.asNames)
+	profile.Tools = settingOf(l, doc, profileToolsKey, "a list of names", node.asNames)
+	if enabled := doc.member(keyEnabled); enabled.kind != nullNode {
+		on, ok := enabled.asBool()
+		if profile.Enabled = (Setting[bool]{on, enabled.source()}); !ok {
+			l.skip(enabled.source(), "enabled must be true or false, so this profile is hidden")
+		}
+	}
+}

@@ -1,0 +1,247 @@
+package project
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/text"
+)
+
+// loadResources reads what a metadata folder and a profile's folder have in common.
+func (l *loader) loadResources(into *Resources, dir metadataFolder) {
+	for _, plugin := range l.list(l.find(dir.path, pluginsDir)) {
+		if plugin.Kind != text.Regular && l.isFolder(plugin.Path) && l.spend(plugin.Path, 0) {
+			l.loadPlugin(into, plugin)
+		}
+	}
+	for _, entry := range l.list(l.find(dir.path, promptsDir)) {
+		if !hasExtension(entry.Name, ".md") {
+			continue
+		}
+		if file, ok := l.read(entry.Path); ok {
+			into.Prompts = append(into.Prompts, Prompt{entry.Name, file.Text, Source{Path: entry.Path}})
+		}
+	}
+	l.loadSkills(into, l.find(dir.path, skillsDir), dir.layout == APC)
+}
+
+// loadSkills reads every SKILL.md below dir and, if asked, the single-file skills in it.
+func (l *loader) loadSkills(into *Resources, dir string, singleFiles bool) {
+	var visit func(dir string, depth int)
+	seen := map[string]bool{}
+	visit = func(dir string, depth int) {
+		entries := l.list(dir)
+		for _, entry := range entries {
+			name := stem(entry.Name)
+			switch {
+			case strings.EqualFold(entry.Name, skillFile):
+				name = path.Base(dir)
+			case !singleFiles || depth > 0 || !hasExtension(entry.Name, ".md") || strings.EqualFold(name, "README"):
+				if depth == 0 && entry.Kind == text.Other {
+					l.read(entry.Path) // says why a linked skill is missing
+				}
+				continue
+			}
+			file, ok := l.read(entry.Path)
+			if !ok {
+				continue
+			}
+			if seen[file.Real] { // a link has led back to a folder already read
+				return
+			}
+			seen[file.Real] = true
+			if skill, ok := l.parseSkill(name, file); ok {
+				into.Skills = append(into.Skills, skill)
+			}
+		}
+		for _, entry := range entries {
+			switch {
+			case entry.Kind != text.Folder || isOneOf(entry.Name, "node_modules venv __pycache__"):
+			case depth < maxFolderDepth:
+				visit(entry.Path, depth+1)
+			case l.spend(entry.Path, 0):
+				l.Report(diag.Warn(diag.Limit, entry.Path, 0, "skills deeper than 8 folders are not read"))
+			}
+		}
+	}
+	visit(dir, 0)
+}
+
+func (l *loader) parseSkill(defaultName string, file text.File) (Skill, bool) {
+	doc, ok := l.parseMarkdown(file)
+	if !ok {
+		return Skill{}, false
+	}
+	const userOnlyKey = "disable-model-invocation"
+	userOnly, ok := doc.Bool(userOnlyKey)
+	if !ok && doc.String(userOnlyKey) != "" {
+		l.skip(Source{file.Path, doc.Line(userOnlyKey)}, userOnlyKey+" must be true or false")
+		return Skill{}, false
+	}
+	return Skill{
+		Name:        cmp.Or(doc.String(keyName), defaultName),
+		Description: cmp.Or(doc.String(keyDescription), firstParagraph(doc.Body)),
+		Body:        doc.Body,
+		UserOnly:    userOnly,
+		Source:      Source{Path: file.Path},
+	}, true
+}
+
+// firstParagraph skips headings. It never cuts a paragraph, since a cut before
+// masking could leave half of a secret.
+func firstParagraph(body string) string {
+	start, end := 0, 0
+	for line := range strings.Lines(body) {
+		if trimmed := strings.TrimSpace(line); trimmed == "" || trimmed[0] == '#' {
+			if end > start {
+				break
+			}
+			start += len(line)
+		}
+		end += len(line)
+	}
+	return strings.TrimSpace(body[start:end])
+}
+
+func (l *loader) loadPlugin(into *Resources, plugin text.Entry) {
+	on, off := l.find(plugin.Path, pluginOnFile), l.find(plugin.Path, pluginOffFile)
+	if on != "" && off != "" {
+		l.Report(diag.Warn(diag.Overridden, on, 0, pluginOffFile+" is there too, so the plugin is off"))
+	}
+	if toggle := cmp.Or(off, on); toggle != "" {
+		into.PluginToggles = append(into.PluginToggles, Toggle{plugin.Name, off == "", Source{Path: toggle}})
+	}
+	isModelPlugin := strings.EqualFold(plugin.Name, modelPlugin)
+	if isModelPlugin {
+		l.loadPresets(into, l.find(plugin.Path, presetsFile))
+	}
+	doc, ok := l.readObject(l.find(plugin.Path, pluginConfigFile))
+	switch {
+	case !ok || doc.kind == nullNode:
+	case isModelPlugin:
+		l.loadModelChoice(into, doc)
+	case strings.EqualFold(plugin.Name, includePlugin):
+		into.Includes = append(into.Includes, l.readInclude(doc))
+	default:
+		if config, ok := l.configOf(doc); ok {
+			into.PluginConfigs = append(into.PluginConfigs, NamedConfig{plugin.Name, config, Source{Path: doc.path}})
+		}
+	}
+}
+
+func (l *loader) loadPresets(into *Resources, name string) {
+	doc, ok := l.readDocument(name)
+	if !ok {
+		return
+	}
+	if !l.expect(doc, listNode, "the file must hold a list of presets") {
+		l.checkCredentials(doc)
+		return
+	}
+	for _, entry := range doc.children() {
+		name := strings.TrimSpace(entry.get(keyName).text)
+		if name == "" {
+			l.skip(entry.source(), "a preset needs a name")
+			l.checkCredentials(entry)
+			continue
+		}
+		entry.node = entry.without(keyName)
+		if config, ok := l.configOf(entry); ok {
+			into.Presets = append(into.Presets, NamedConfig{name, config, entry.source()})
+		}
+	}
+}
+
+func (l *loader) loadModelChoice(into *Resources, doc document) {
+	var preset string
+	if l.overrideText(&preset, doc, keyPreset) {
+		l.checkCredentials(doc)
+		into.Models = append(into.Models, ModelChoice{Preset: preset, Source: doc.member(keyPreset).source()})
+		return
+	}
+	slots := document{node{kind: objectNode, line: doc.line}, doc.path}
+	for _, item := range doc.items {
+		if slot, isSlot := strings.CutSuffix(strings.ToLower(item.key), "_model"); isSlot && item.kind == objectNode {
+			item.key = slot
+			slots.items = append(slots.items, item)
+		}
+	}
+	if len(slots.items) == 0 {
+		return
+	}
+	if config, ok := l.configOf(slots); ok {
+		into.Models = append(into.Models, ModelChoice{Slots: config, Source: Source{Path: doc.path}})
+	}
+}
+
+func (l *loader) readInclude(doc document) Include {
+	positive := func(key string) Setting[int] {
+		return settingOf(l, doc, key, "a whole number, 1 or more", func(n node) (int, bool) {
+			count, ok := n.asCount()
+			return count, ok && count > 0
+		})
+	}
+	include := Include{
+		Ignore:         l.stringOf(doc, keyGitignore),
+		MaxDepth:       positive(keyMaxDepth),
+		MaxFileTokens:  positive("max_file_tokens"),
+		MaxFileCount:   positive("max_file_count"),
+		MaxTotalTokens: positive("max_total_tokens"),
+	}
+	if pattern := l.stringOf(doc, "name_pattern"); strings.TrimSpace(pattern.Value) != "" {
+		include.NamePattern = pattern
+	}
+	return include
+}
+
+// without returns an object less the members with those keys, in any letter case.
+func (n node) without(keys ...string) node {
+	n.items = slices.DeleteFunc(slices.Clone(n.items), func(item node) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, item.key) })
+	})
+	return n
+}
+
+// maxSlowDigests bounds the time that a folder can make Load spend on them.
+const maxSlowDigests = 20
+
+// configOf returns false, with a diagnostic, past a limit.
+func (l *loader) configOf(doc document) (Config, bool) {
+	if l.stopped() {
+		return Config{}, false
+	}
+	credentials := l.checkCredentials(doc)
+	// Nothing in a global folder awaits approval, so its digests are never shown.
+	slow := !l.global && slices.ContainsFunc(credentials, func(c string) bool { return len(c) < guessableLength })
+	if slow {
+		if l.slowDigests++; l.slowDigests > maxSlowDigests {
+			l.Report(diag.Skip(diag.Limit, doc.path, doc.line, "more than 20 entries hold a short literal credential; move them to the secrets"))
+			return Config{}, false
+		}
+	}
+	config := newConfig(doc.node, credentials, slow)
+	return config, l.spend(doc.path, len(config.Unredacted()))
+}
+
+func (l *loader) checkCredentials(doc document) []string {
+	doc.key = "" // a server may be named "token"
+	credentials := credentialsIn(doc.node)
+	l.noteCredentials(doc.source(), credentials)
+	return credentials
+}
+
+func (l *loader) noteCredentials(at Source, credentials []string) {
+	if len(credentials) == 0 {
+		return
+	}
+	l.p.Layer.credentials = append(l.p.Layer.credentials, credentials...)
+	// This file is the place for them, for as long as git leaves it alone.
+	if strings.EqualFold(path.Base(at.Path), apcLocalServersFile) && (!l.InRepository() || l.Ignored(at.Path)) {
+		l.Report(diag.Note(diag.Exposed, at.Path, at.Line, "a literal credential is written here; it is masked"))
+		return
+	}
+	l.Report(diag.Warn(diag.Exposed, at.Path, at.Line, "a literal credential is written here; it is masked, but belongs in the secrets"))
+}
