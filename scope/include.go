@@ -1,0 +1,115 @@
+package scope
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/project"
+)
+
+const (
+	includePlugin         = "_promptinclude"
+	defaultIncludePattern = "*.promptinclude.md"
+)
+
+// Include holds the settings of the prompt-include scan. Every number is positive.
+type Include struct {
+	Enabled        bool   `json:"enabled"`
+	Pattern        string `json:"name_pattern"`
+	Ignore         string `json:"gitignore,omitempty"` // every rung's lines, widest first
+	MaxDepth       int    `json:"max_depth"`
+	MaxFiles       int    `json:"max_file_count"`
+	MaxFileTokens  int    `json:"max_file_tokens"`
+	MaxTotalTokens int    `json:"max_total_tokens"`
+	// Keys tells who set each value, by its JSON name, if anyone did.
+	Keys map[string]Origin `json:"keys,omitempty"`
+}
+
+// budget is a number that a project may lower, but never raise.
+type budget struct {
+	contest[int]
+	key     string
+	ceiling int // what the host allows
+}
+
+func (b *budget) effective() int { return cmp.Or(b.value, b.ceiling) }
+
+type includeContest struct {
+	pattern, ignore                       contest[string]
+	depth, files, fileTokens, totalTokens budget
+}
+
+func (c *includeContest) budgets() []*budget {
+	return []*budget{&c.depth, &c.files, &c.fileTokens, &c.totalTokens}
+}
+
+func (a *answers) mergeInclude(steps []step) {
+	c := &a.include
+	c.depth = budget{key: "max_depth", ceiling: 10}
+	c.files = budget{key: "max_file_count", ceiling: 50}
+	c.fileTokens = budget{key: "max_file_tokens", ceiling: 2000}
+	c.totalTokens = budget{key: "max_total_tokens", ceiling: 8000}
+	for _, s := range steps {
+		for _, given := range s.Includes {
+			c.pattern.offerSetting(given.NamePattern, s.rung)
+			if given.Ignore.Value != "" {
+				c.ignore.offer(strings.TrimPrefix(c.ignore.value+"\n"+given.Ignore.Value, "\n"), s.rung, given.Ignore.Source)
+			}
+			a.offerBudget(&c.depth, given.MaxDepth, s.rung)
+			a.offerBudget(&c.files, given.MaxFileCount, s.rung)
+			a.offerBudget(&c.fileTokens, given.MaxFileTokens, s.rung)
+			a.offerBudget(&c.totalTokens, given.MaxTotalTokens, s.rung)
+		}
+	}
+}
+
+func (a *answers) offerBudget(b *budget, given project.Setting[int], rung Rung) {
+	switch {
+	case given.Value <= 0:
+	case rung < Project:
+		b.ceiling = given.Value
+		b.offerSetting(given, rung)
+	case given.Value <= b.ceiling:
+		b.offerSetting(given, rung)
+	default:
+		a.warn(diag.Overridden, Source{rung, given.Path, given.Line}, "a project cannot raise %s above %d", b.key, b.ceiling)
+	}
+}
+
+// hostPattern returns the name pattern that applies without the project.
+func hostPattern(folders []folder, profileID string) string {
+	pattern := defaultIncludePattern
+	for _, s := range stepsOf(folders, nameKey(profileID)) {
+		for _, given := range s.Includes {
+			pattern = cmp.Or(given.NamePattern.Value, pattern)
+		}
+	}
+	return pattern
+}
+
+// Include returns the settings in force.
+func (r *Resolved) Include() Include {
+	c := &r.include
+	keys := map[string]Origin{}
+	for key, text := range map[string]*contest[string]{"name_pattern": &c.pattern, "gitignore": &c.ignore} {
+		if text.decided() {
+			keys[key] = text.origin(r.mask)
+		}
+	}
+	for _, b := range c.budgets() {
+		if b.decided() {
+			keys[b.key] = b.origin(r.mask)
+		}
+	}
+	return Include{
+		Enabled:        r.plugins[includePlugin].enabled(),
+		Pattern:        cmp.Or(r.mask(c.pattern.value), defaultIncludePattern),
+		Ignore:         r.mask(c.ignore.value),
+		MaxDepth:       c.depth.effective(),
+		MaxFiles:       c.files.effective(),
+		MaxFileTokens:  c.fileTokens.effective(),
+		MaxTotalTokens: c.totalTokens.effective(),
+		Keys:           keys,
+	}
+}

@@ -1,0 +1,189 @@
+package scope
+
+import (
+	"cmp"
+
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/project"
+)
+
+// Profile is an agent's role, merged key by key.
+type Profile struct {
+	ID          string   `json:"id"`
+	Title       string   `json:"title"` // the ID, if no rung gives one
+	Description string   `json:"description,omitempty"`
+	Context     string   `json:"context,omitempty"` // when to delegate to it
+	Model       string   `json:"model,omitempty"`   // a model that it names itself, for the host to interpret
+	Skills      []string `json:"skills,omitempty"`  // the skills that it names; Resolved.Skills is not narrowed to them
+	Tools       []string `json:"tools,omitempty"`
+	Origin               // the narrowest rung that has a say in it
+	// Keys tells who set each of title, description, context, model, skills,
+	// tools, body, notes and enabled, if anyone did.
+	Keys map[string]Origin `json:"keys,omitempty"`
+}
+
+// ActiveProfile is the profile in which the chat runs.
+type ActiveProfile struct {
+	Profile
+	Body     Text   `json:"body,omitzero"`  // an APC agent's prompt
+	Notes    Text   `json:"notes,omitzero"` // its memory.md
+	ChosenBy Origin `json:"chosen_by"`
+}
+
+// Text is a text and the place at which it starts.
+type Text struct {
+	Text string `json:"text"`
+	Source
+}
+
+type profileContest struct {
+	id         string // as the widest rung spells it, so that a project cannot respell a key of Host
+	definition contest[struct{}]
+	enabled    contest[bool]
+
+	title, description, context, model, body, notes contest[string]
+	skills, tools                                   contest[[]string]
+}
+
+func (p *profileContest) hidden() bool { return p != nil && p.enabled.decided() && !p.enabled.value }
+
+func (p *profileContest) offered() bool { return p != nil && p.definition.decided() && !p.hidden() }
+
+func (a *answers) profileNamed(id string) *profileContest {
+	p := a.profiles.entry(nameKey(id))
+	if !p.definition.decided() {
+		p.id = id
+	}
+	return p
+}
+
+// mergeProfiles puts agents.json last, so that it wins over a profile's own
+// "enabled" in the same folder.
+func (a *answers) mergeProfiles(f folder) {
+	for i := range f.Profiles {
+		given, rung := &f.Profiles[i], f.profileRung
+		p := a.profileNamed(given.ID)
+		p.definition.offer(struct{}{}, rung, given.Source)
+		p.title.offerSetting(given.Title, rung)
+		p.description.offerSetting(given.Description, rung)
+		p.context.offerSetting(given.Context, rung)
+		p.model.offerSetting(given.Model, rung)
+		p.body.offerSetting(given.Body, rung)
+		p.notes.offerSetting(given.Notes, rung)
+		p.skills.offerSetting(given.SkillNames, rung)
+		p.tools.offerSetting(given.Tools, rung)
+		p.enabled.offerSetting(given.Enabled, rung)
+	}
+	for _, toggle := range f.Availability {
+		a.profileNamed(toggle.Name).enabled.offer(toggle.On, f.rung, toggle.Source)
+	}
+}
+
+func (a *answers) findProfile(id string) *profileContest {
+	return a.profiles.find(nameKey(id), id, a.mask, func(p *profileContest) string { return p.id })
+}
+
+// chooseProfile returns the ID of the narrowest choice that is available.
+func (a *answers) chooseProfile(folders []folder, chatChoice string) string {
+	var lost string // why a choice narrower than the winner was not kept
+	choose := func(id string, rung Rung, at project.Source, what string) {
+		p := a.findProfile(id)
+		if p.offered() {
+			a.active.offer(p, rung, at)
+			lost = ""
+			return
+		}
+		source := Source{rung, at.Path, at.Line}
+		if p.hidden() {
+			lost = what + " is turned off on the " + p.enabled.winner().Rung.String() + " rung"
+		} else {
+			lost = what + " does not exist"
+		}
+		if p.hidden() && p.enabled.winner().Rung > rung { // that is what hiding is for
+			a.diagnostics = append(a.diagnostics, diag.Note(diag.Unavailable, source.File(), at.Line, lost))
+		} else {
+			a.warn(diag.Unavailable, source, "%s", lost)
+		}
+	}
+	for _, f := range folders {
+		if f.DefaultProfile.IsSet() {
+			choose(f.DefaultProfile.Value, f.rung, f.DefaultProfile.Source, "the "+f.rung.String()+" default profile")
+		}
+	}
+	if chatChoice != "" {
+		choose(chatChoice, Chat, project.Source{}, "the chat's profile "+a.mask.quote(chatChoice))
+	}
+	if !a.active.decided() {
+		if lost != "" {
+			a.fallback = lost + ", so no profile is active"
+		}
+		return ""
+	}
+	if lost != "" {
+		a.fallback = lost + ", so the " + a.active.winner().Rung.String() + " default is used"
+	}
+	return a.active.value.id
+}
+
+// Profile returns the chat's profile if that is available, else the project's
+// default, else the global or built-in default. It returns false if there is none.
+func (r *Resolved) Profile() (ActiveProfile, bool) {
+	if !r.active.decided() {
+		return ActiveProfile{}, false
+	}
+	p := r.active.value
+	return ActiveProfile{
+		Profile:  p.masked(r.mask),
+		Body:     Text{r.mask(p.body.value), r.mask.source(p.body.winner())},
+		Notes:    Text{r.mask(p.notes.value), r.mask.source(p.notes.winner())},
+		ChosenBy: r.active.origin(r.mask),
+	}, true
+}
+
+// Fallback says in a sentence why the narrowest choice of profile was not kept
+// and what is used instead. It is empty if the choice was kept.
+func (r *Resolved) Fallback() string { return r.fallback }
+
+// Profiles returns the profiles to offer: all but the hidden ones.
+func (r *Resolved) Profiles() []Profile { return r.listProfiles(false) }
+
+// HiddenProfiles returns the rest, for a settings page.
+func (r *Resolved) HiddenProfiles() []Profile { return r.listProfiles(true) }
+
+func (a *answers) listProfiles(hidden bool) []Profile {
+	listed := kept(a.profiles.sorted(), func(p *profileContest) bool { return p.definition.decided() && p.hidden() == hidden })
+	return mapped(listed, func(p *profileContest) Profile { return p.masked(a.mask) })
+}
+
+// CanDelegate reports whether an agent in this chat may hand work to a profile.
+// It may not if the profile is hidden or does not exist.
+func (r *Resolved) CanDelegate(id string) bool { return r.findProfile(id).offered() }
+
+func (p *profileContest) masked(mask maskFunc) Profile {
+	keys := map[string]Origin{}
+	add := func(key string, origin Origin) {
+		if origin.Rung != Default {
+			keys[key] = origin
+		}
+	}
+	add("title", p.title.origin(mask))
+	add("description", p.description.origin(mask))
+	add("context", p.context.origin(mask))
+	add("model", p.model.origin(mask))
+	add("body", p.body.origin(mask))
+	add("notes", p.notes.origin(mask))
+	add("skills", p.skills.origin(mask))
+	add("tools", p.tools.origin(mask))
+	add("enabled", p.enabled.origin(mask))
+	return Profile{
+		ID:          mask(p.id),
+		Title:       mask(cmp.Or(p.title.value, p.id)),
+		Description: mask(p.description.value),
+		Context:     mask(p.context.value),
+		Model:       mask(p.model.value),
+		Skills:      mapped(p.skills.value, mask),
+		Tools:       mapped(p.tools.value, mask),
+		Origin:      p.definition.origin(mask),
+		Keys:        keys,
+	}
+}
