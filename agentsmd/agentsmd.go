@@ -91,6 +91,8 @@ func DefaultAdditions() []string { return []string{"AGENTS.local.md", "CLAUDE.lo
 type Result struct {
 	Stable   Stable
 	Volatile Volatile
+
+	names []string // of the instruction files that were looked for
 }
 
 // Stable is the half of a [Result] that is the same whatever Paths holds.
@@ -127,6 +129,9 @@ type File struct {
 	Globs      []string // a matched rule's patterns, as written
 	ImportedBy string   // the Path of the file that imported it, if one did
 	SameAs     string   // in Repeats only: the Path that has the text; "" for a text outside the result
+	// The lines left out of a file over 200,000 characters, in whose place Text
+	// has one line that names them; both 0 if none.
+	FirstOmitted, LastOmitted int
 }
 
 // Offer is a rule that is listed rather than said.
@@ -138,6 +143,22 @@ type Offer struct {
 // Files returns the files of both halves, widest first.
 func (r *Result) Files() []File {
 	return slices.Concat(r.Stable.Root, r.Stable.Always, r.Volatile.Chain, r.Volatile.Rules)
+}
+
+// Withdrawn reports whether an instruction file or rule from an earlier result
+// is known to apply no more, because it was deleted or replaced. One that is
+// only out of the reach of Paths is not withdrawn.
+func (r *Result) Withdrawn(name string) bool {
+	if slices.ContainsFunc(slices.Concat(r.Files(), r.Volatile.Repeats), func(f File) bool { return f.Path == name }) {
+		return false
+	}
+	for _, d := range dialects {
+		if strings.HasPrefix(strings.ToLower(name), d.folder+"/") && d.isRule(name) {
+			return !slices.Contains(r.Stable.PathRules, name)
+		}
+	}
+	return slices.Contains(r.Volatile.Folders, path.Dir(name)) &&
+		slices.ContainsFunc(r.names, func(known string) bool { return strings.EqualFold(known, path.Base(name)) })
 }
 
 // Diagnostics returns the diagnostics of both halves, by path and line.
@@ -163,7 +184,7 @@ func (g *gatherer) gather() (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	var result Result
+	result := Result{names: slices.Concat(g.names, g.additions)}
 
 	stable := &result.Stable
 	g.begin()

@@ -136,15 +136,14 @@ func (g *gatherer) saidAs(s source) (string, bool) {
 
 func (g *gatherer) addText(list *[]File, f File, key string) {
 	shown := g.masked(f)
-	var first, last int
-	shown.Text, first, last = cut(shown.Text, f.FirstLine)
+	shown.Text, shown.FirstOmitted, shown.LastOmitted = cut(shown.Text, f.FirstLine)
 	// Options.Said is likely to be masked and cut already.
 	if name, ok := g.saidTexts[strings.TrimSpace(shown.Text)]; ok && name == "" {
 		g.saidTexts[key] = ""
 		g.addRepeat(f, "")
 		return
 	}
-	if first > 0 {
+	if first, last := shown.FirstOmitted, shown.LastOmitted; first > 0 {
 		cause := fmt.Sprintf("over 200,000 characters: lines %d to %d are left out", first, last)
 		g.reader.Report(diag.Warn(diag.Cut, f.Path, first, cause))
 	}

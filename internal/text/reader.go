@@ -172,7 +172,7 @@ func decode(data string) decoded {
 	if strings.IndexByte(text, 0) >= 0 || strings.HasPrefix(text, "%PDF-") {
 		return decoded{binary: true}
 	}
-	content := decoded{text: strings.ReplaceAll(text, "\r\n", "\n")}
+	content := decoded{text: strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")}
 	if !charset.IsUTF16(data) && !utf8.ValidString(data) {
 		content.firstInvalidLine = 1
 		for line := range strings.Lines(data) {
