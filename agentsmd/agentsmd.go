@@ -177,7 +177,7 @@ func Chain(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 }
 
 func (g *gatherer) gather() (*Result, error) {
-	if err := g.opts.check(); err != nil {
+	if err := g.opts.Check(); err != nil {
 		return nil, err
 	}
 	rules, err := g.loadRules()
@@ -211,7 +211,8 @@ func (g *gatherer) gather() (*Result, error) {
 	return &result, nil
 }
 
-func (o Options) check() error {
+// Check returns the error that [Chain] would give for invalid names.
+func (o Options) Check() error {
 	for _, name := range slices.Concat(o.Names, o.Additions) {
 		if !fs.ValidPath(name) || name == "." || strings.ContainsAny(name, `/\`) {
 			return fmt.Errorf("%q in Names or Additions is not a file name", name)

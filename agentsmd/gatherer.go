@@ -3,12 +3,10 @@ package agentsmd
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io/fs"
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/snapshot"
@@ -136,16 +134,15 @@ func (g *gatherer) saidAs(s source) (string, bool) {
 
 func (g *gatherer) addText(list *[]File, f File, key string) {
 	shown := g.masked(f)
-	shown.Text, shown.FirstOmitted, shown.LastOmitted = cut(shown.Text, f.FirstLine)
+	shown.Text, shown.FirstOmitted, shown.LastOmitted = text.HeadTail(shown.Text, text.MaxChars, f.FirstLine)
 	// Options.Said is likely to be masked and cut already.
 	if name, ok := g.saidTexts[strings.TrimSpace(shown.Text)]; ok && name == "" {
 		g.saidTexts[key] = ""
 		g.addRepeat(f, "")
 		return
 	}
-	if first, last := shown.FirstOmitted, shown.LastOmitted; first > 0 {
-		cause := fmt.Sprintf("over 200,000 characters: lines %d to %d are left out", first, last)
-		g.reader.Report(diag.Warn(diag.Cut, f.Path, first, cause))
+	if shown.FirstOmitted > 0 {
+		g.reader.Report(text.Omission(f.Path, shown.FirstOmitted, shown.LastOmitted))
 	}
 	g.saidTexts[key] = f.Path
 	*list = append(*list, shown)
@@ -170,16 +167,4 @@ func (g *gatherer) masked(f File) File {
 		f.Globs[i] = g.opts.Mask(pattern)
 	}
 	return f
-}
-
-// cut keeps the head and tail of a long text that starts at firstLine of its
-// file, and returns the lines of the file that are left out.
-func cut(body string, firstLine int) (kept string, first, last int) {
-	if len(body) <= maxChars || utf8.RuneCountInString(body) <= maxChars {
-		return body, 0, 0
-	}
-	// Blank lines stand in for the front matter, so that the marker counts as the file does.
-	padding := strings.Repeat("\n", min(firstLine-1, maxChars/4))
-	kept, first, last = text.HeadTail(padding+body, maxChars)
-	return strings.TrimPrefix(kept, padding), first, last
 }

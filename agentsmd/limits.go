@@ -4,7 +4,6 @@ package agentsmd
 // on imports and bytes apply to each half of a result on its own, so that Paths
 // cannot change the stable half. Rule files have a limit on bytes of their own.
 const (
-	maxChars     = 200_000  // of one file's text
 	maxBytesRead = 32 << 20 // no file is opened once this much was read
 
 	maxPaths      = 1000

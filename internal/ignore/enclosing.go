@@ -28,14 +28,7 @@ func FindEnclosing(ctx context.Context, v *snapshot.View, dir string) *Enclosing
 	if kind, _ := v.Outside(ctx, filepath.Join(dir, ".git")); kind == snapshot.Folder {
 		return nil
 	}
-	top, err := filepath.EvalSymlinks(dir)
-	if err != nil {
-		return nil
-	}
-	if top != dir {
-		v.Outside(ctx, top) // so that moving it asks again
-		v.Outside(ctx, dir)
-	}
+	top := v.Resolve(ctx, dir)
 	var steps []string // from top down to dir
 	exclude, found := excludeOf(ctx, v, top)
 	for ; !found; exclude, found = excludeOf(ctx, v, top) {

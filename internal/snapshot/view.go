@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -67,6 +68,17 @@ func (v *View) ReadLink(ctx context.Context, name string) (string, error) {
 func (v *View) Outside(ctx context.Context, osPath string) (Kind, string) {
 	found, _ := v.look(ctx, outside, osPath)
 	return found.kind, found.data
+}
+
+// Resolve returns an operating-system path after links, or as it is if that fails.
+func (v *View) Resolve(ctx context.Context, osPath string) string {
+	v.Outside(ctx, osPath)
+	resolved, err := filepath.EvalSymlinks(osPath)
+	if err != nil || resolved == osPath {
+		return osPath
+	}
+	v.Outside(ctx, resolved) // so that moving it asks again
+	return resolved
 }
 
 // Kind returns the kind of name. Unlike a caller of List, its caller does not

@@ -4,13 +4,16 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/situate-dev/situate/internal/diag"
 )
 
 // HeadTail returns text whole if it has at most maxChars characters. Otherwise
 // it keeps that many, three quarters from the head and the rest from the tail,
 // around a line that names the lines left out, in whole or in part. Cuts fall on
 // line ends where possible, and never inside a placeholder.
-func HeadTail(text string, maxChars int) (kept string, firstOmitted, lastOmitted int) {
+// The text starts at firstLine of its file.
+func HeadTail(text string, maxChars, firstLine int) (kept string, firstOmitted, lastOmitted int) {
 	if len(text) <= maxChars || utf8.RuneCountInString(text) <= maxChars {
 		return text, 0, 0
 	}
@@ -35,12 +38,25 @@ func HeadTail(text string, maxChars int) (kept string, firstOmitted, lastOmitted
 		_, tailStart = placeholderAround(text, tailStart)
 	}
 	head := text[:headEnd]
-	firstOmitted = 1 + strings.Count(head, "\n")
+	firstOmitted = max(firstLine, 1) + strings.Count(head, "\n")
 	lastOmitted = firstOmitted + strings.Count(text[headEnd:tailStart-1], "\n")
+	return WithOmission(head, firstOmitted, lastOmitted) + text[tailStart:], firstOmitted, lastOmitted
+}
+
+// WithOmission returns head followed by a line that names the lines left out.
+func WithOmission(head string, first, last int) string {
 	if head != "" && !strings.HasSuffix(head, "\n") {
 		head += "\n"
 	}
-	return fmt.Sprintf("%s[lines %d-%d omitted]\n%s", head, firstOmitted, lastOmitted, text[tailStart:]), firstOmitted, lastOmitted
+	return fmt.Sprintf("%s[lines %d-%d omitted]\n", head, first, last)
+}
+
+// MaxChars is the most of one file that is given to an agent.
+const MaxChars = 200_000
+
+// Omission reports what HeadTail left out of a file over [MaxChars].
+func Omission(path string, first, last int) diag.Diagnostic {
+	return diag.Warn(diag.Cut, path, first, fmt.Sprintf("over 200,000 characters: lines %d to %d are left out", first, last))
 }
 
 // placeholderAround returns the bounds of the placeholder that a cut at offset

@@ -147,10 +147,10 @@ func TestFolders(t *testing.T) {
 }
 
 func TestHeadTail(t *testing.T) {
-	kept, first, last := text.HeadTail("1\n2\n3\n4\n5\n6\n7\n8\n", 8)
+	kept, first, last := text.HeadTail("1\n2\n3\n4\n5\n6\n7\n8\n", 8, 1)
 	assert.Equal(t, "1\n2\n3\n[lines 4-7 omitted]\n8\n", kept)
 	assert.Equal(t, []int{4, 7}, []int{first, last})
-	kept, first, _ = text.HeadTail("日本語", 3)
+	kept, first, _ = text.HeadTail("日本語", 3, 1)
 	assert.Equal(t, "日本語", kept)
 	assert.Zero(t, first)
 }
@@ -161,7 +161,7 @@ func FuzzHeadTail(f *testing.F) {
 	f.Fuzz(func(t *testing.T, seed string, limit uint8) {
 		const placeholder = "§§secret(NAME)"
 		whole := strings.NewReplacer("§", "", "@", placeholder).Replace(strings.ToValidUTF8(seed, ""))
-		kept, first, last := text.HeadTail(whole, int(limit))
+		kept, first, last := text.HeadTail(whole, int(limit), 1)
 		if first == 0 {
 			require.Equal(t, whole, kept)
 			return

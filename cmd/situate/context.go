@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"io"
+
+	projectctx "github.com/situate-dev/situate/context"
+)
+
+func init() {
+	register(command{name: "context", args: "[DIR]", summary: "print what an agent is told about a folder", setup: setupContext})
+}
+
+func setupContext(flags *flag.FlagSet) action {
+	req := turnFlags(flags)
+	asJSON := flags.Bool("json", false, "print the text, its sections, its tokens and the diagnostics as JSON")
+	return func(ctx context.Context, c console, args []string) error {
+		req.Dir = dirArg(args, 0)
+		turn, err := buildTurn(ctx, req)
+		if err != nil {
+			return err
+		}
+		return printTurn(c, turn, *asJSON)
+	}
+}
+
+func printTurn(c console, turn *projectctx.Turn, asJSON bool) error {
+	if asJSON {
+		return printJSON(c.out, struct {
+			Version     int                     `json:"format_version"`
+			Text        string                  `json:"text"`
+			Tokens      int                     `json:"tokens"`
+			Sections    []projectctx.Section    `json:"sections"`
+			Diagnostics []projectctx.Diagnostic `json:"diagnostics"`
+		}{projectctx.FormatVersion, turn.Text(), turn.Tokens(), turn.Sections(), turn.Diagnostics()})
+	}
+	printDiagnostics(c, turn.Diagnostics())
+	_, err := io.WriteString(c.out, turn.Text())
+	return err
+}

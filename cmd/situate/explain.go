@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/tree"
+)
+
+func init() {
+	register(command{name: "explain", args: "[DIR]", summary: "show where a turn's tokens go and what is left out", setup: setupExplain})
+}
+
+func setupExplain(flags *flag.FlagSet) action {
+	req := turnFlags(flags)
+	asJSON := flags.Bool("json", false, "print JSON")
+	strict := flags.Bool("strict", false, "exit with status 1 if there is a warning")
+	why := flags.String("why", "", "instead, name the ignore rule that hides this `path`")
+	return func(ctx context.Context, c console, args []string) error {
+		req.Dir = dirArg(args, 0)
+		if *why != "" {
+			return explainWhy(ctx, c, req, *why, *asJSON)
+		}
+		turn, err := buildTurn(ctx, req)
+		if err != nil {
+			return err
+		}
+		explanation := turn.Explain()
+		if *asJSON {
+			err = printJSON(c.out, explanation)
+		} else {
+			err = printExplanation(c.out, explanation)
+		}
+		warnings := 0
+		for _, d := range explanation.Diagnostics {
+			if d.Severity == projectctx.Warning {
+				warnings++
+			}
+		}
+		if err == nil && *strict && warnings > 0 {
+			return fmt.Errorf("warnings under --strict: %d", warnings)
+		}
+		return err
+	}
+}
+
+func printExplanation(w io.Writer, e projectctx.Explanation) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	width := len(strconv.Itoa(e.Tokens))
+	row := func(name string, tokens int, note string) {
+		const fullBar = 30
+		bar := strings.Repeat("█", (tokens*fullBar+e.Tokens-1)/max(e.Tokens, 1))
+		fmt.Fprintf(table, "%s\t%*d\t%s%s\n", name, width, tokens, bar, note)
+	}
+	for _, s := range e.Sections {
+		note := ""
+		if !s.Stable {
+			note = " volatile"
+		}
+		row(printable(s.Name), s.Tokens, note)
+		for _, file := range s.Files {
+			note = ""
+			if file.Cut {
+				note = " cut"
+			}
+			row("  "+printable(file.Path), file.Tokens, note)
+		}
+	}
+	limit := "tokens"
+	if e.MaxTokens > 0 {
+		limit = fmt.Sprintf("of %d tokens", e.MaxTokens)
+	}
+	fmt.Fprintf(table, "total\t%d\t%s\n", e.Tokens, limit)
+	for i, d := range e.Diagnostics {
+		if i == 0 {
+			fmt.Fprintln(table)
+		}
+		fmt.Fprintln(table, d)
+	}
+	return table.Flush()
+}
+
+// printable keeps a stranger's file name from driving the terminal.
+func printable(name string) string {
+	if strings.ContainsFunc(name, func(r rune) bool { return !strconv.IsPrint(r) }) {
+		return strconv.Quote(name)
+	}
+	return name
+}
+
+func explainWhy(ctx context.Context, c console, req *projectctx.Request, path string, asJSON bool) error {
+	type answer struct {
+		Hidden bool      `json:"hidden"`
+		Rule   tree.Rule `json:"rule,omitzero"`
+	}
+	found, err := withBuilder(func(b *projectctx.ContextBuilder) (a answer, err error) {
+		a.Rule, a.Hidden, err = b.Why(ctx, *req, path)
+		return a, err
+	})
+	switch rule := found.Rule; {
+	case err != nil:
+	case asJSON:
+		err = printJSON(c.out, found)
+	case !found.Hidden:
+		_, err = fmt.Fprintln(c.out, "no ignore rule hides it")
+	case rule.Line > 0:
+		_, err = fmt.Fprintf(c.out, "hidden by %s:%d: %s\n", printable(rule.Source), rule.Line, printable(rule.Pattern))
+	default:
+		_, err = fmt.Fprintf(c.out, "hidden by %s: %s\n", rule.Source, cmp.Or(rule.Pattern, "no pattern"))
+	}
+	return err
+}

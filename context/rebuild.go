@@ -1,0 +1,153 @@
+package projectctx
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/context/include"
+	"github.com/situate-dev/situate/context/internal/prompt"
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/secrets"
+	"github.com/situate-dev/situate/tree"
+)
+
+// results are the stages of recent turns, each by the part of the request that
+// it depends on. Requests with other secrets or global folders share none.
+type results struct {
+	vaults  cache[stacked]
+	stables cache[stablePart]
+	turns   cache[builtTurn]
+	// lastTree is that of the latest turn. Older turns go when it changes, since
+	// each holds on to the listings behind its tree.
+	lastTree atomic.Pointer[tree.Tree]
+}
+
+func (r *results) clear() {
+	r.vaults.clear()
+	r.stables.clear()
+	r.turns.clear()
+	r.lastTree.Store(nil)
+}
+
+// builtTurn is a turn and the folders that it is true of.
+type builtTurn struct {
+	turn     *Turn
+	readings []reading
+}
+
+func (t *builtTurn) current(ctx context.Context) bool {
+	for _, r := range t.readings {
+		if r.folder.snapshot == nil || !r.folder.snapshot.Current(ctx, r.version) {
+			return false
+		}
+	}
+	return true
+}
+
+// stableSource is the masked text that goes into the stable part, beside the setting.
+type stableSource struct {
+	Global, Chain, WorkChain agentsmd.Stable
+	IncludePattern           string // empty if includes are off
+	Includes                 []include.File
+	Problems                 []Diagnostic
+}
+
+type stablePart struct {
+	setting
+	source   stableSource
+	budget   prompt.Budget
+	part     *prompt.Part
+	problems []Diagnostic // masked
+}
+
+// volatileSource is the masked text that goes into the volatile part.
+type volatileSource struct {
+	Chain, WorkChain *agentsmd.Result // either may be nil
+	Problems         []Diagnostic
+	tree             *tree.Tree // nil if it is off
+}
+
+// rebuild gathers afresh, and redoes only the stages whose sources differ.
+func (b *builder) rebuild(ctx context.Context, req Request, at place, keys cacheKeys) (_ *Turn, err error) {
+	g := &gathering{builder: b, req: req, at: at, keys: keys, results: b.resultsOf(&at)}
+	defer func() {
+		var vault *secrets.Vault
+		if g.setting.secrets != nil {
+			vault = g.setting.secrets.vault
+		}
+		if err != nil {
+			err = b.maskError(err, &req, vault)
+		}
+	}()
+	if err := req.check(); err != nil {
+		return nil, err
+	}
+	g.last = g.results.stables.get(keys.stable)
+	if err := g.gather(ctx); err != nil {
+		return nil, err
+	}
+	stable, err := g.fitStable(ctx)
+	if err != nil {
+		return nil, err
+	}
+	built := &builtTurn{readings: g.readings}
+	if last := g.results.turns.get(keys.turn); last != nil && last.turn.stable == stable && last.turn.volatile.equal(g.volatile) {
+		built.turn = last.turn
+	} else if built.turn, err = g.fitVolatile(ctx, stable); err != nil {
+		return nil, err
+	}
+	g.results.stables.put(keys.stable, stable)
+	if req.FS == nil {
+		if g.volatile.tree != nil && g.results.lastTree.Swap(g.volatile.tree) != g.volatile.tree {
+			g.results.turns.age()
+		}
+		g.results.turns.put(keys.turn, built)
+	}
+	return built.turn, nil
+}
+
+func (v volatileSource) equal(other volatileSource) bool {
+	return v.tree == other.tree && reflect.DeepEqual(v, other)
+}
+
+func (g *gathering) fitStable(ctx context.Context) (_ *stablePart, err error) {
+	if g.last != nil && g.last.setting == g.setting && reflect.DeepEqual(g.last.source, g.stable) {
+		return g.last, nil
+	}
+	s := &stablePart{setting: g.setting, source: g.stable, budget: prompt.Budget{MaxTokens: g.req.MaxTokens, Counter: g.counter}}
+	c := g.composer()
+	c.composeStable(g)
+	s.problems = diag.Sorted(c.problems)
+	s.part, err = prompt.FitStable(ctx, prompt.Content{Blocks: c.blocks, Skipped: s.problems}, s.budget)
+	return s, err
+}
+
+func (g *gathering) fitVolatile(ctx context.Context, stable *stablePart) (*Turn, error) {
+	c := g.composer()
+	c.composeVolatile(g)
+	problems := slices.DeleteFunc(diag.Sorted(c.problems), func(d Diagnostic) bool { return slices.Contains(stable.problems, d) })
+	part, err := stable.part.FitVolatile(ctx, prompt.Content{Blocks: c.blocks, Skipped: problems})
+	if err != nil {
+		return nil, err
+	}
+	source, treeIsProjects := g.volatile, g.at.project == nil || g.at.work == nil
+	told := prompt.Turn{
+		Project: cmp.Or(g.req.ID, strings.Join([]string{g.at.project.name(), g.at.work.name(), g.req.ShownAs}, "\x00")),
+		Stable:  stable.part, Volatile: part, Mask: g.mask(),
+		Deleted: func(path string) bool {
+			chain, inTree := source.Chain, treeIsProjects
+			if inWork, ok := strings.CutPrefix(path, workPrefix); ok && !treeIsProjects {
+				path, chain, inTree = inWork, source.WorkChain, true
+			}
+			return chain != nil && chain.Withdrawn(path) || inTree && source.tree != nil && source.tree.Gone(path)
+		},
+	}
+	return newTurn(stable, source, told, func() []Diagnostic {
+		return diag.Sorted(stable.problems, stable.part.Diagnostics, problems, part.Diagnostics)
+	}), nil
+}
