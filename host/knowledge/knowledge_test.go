@@ -17,6 +17,7 @@ import (
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/host/internal/store/storetest"
 	"github.com/situate-dev/situate/host/knowledge"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // fixture is a library with the project a, whose knowledge is in own.
@@ -35,7 +36,7 @@ func newFixture(t testing.TB) *fixture {
 	f.db = storetest.Open(t, t.TempDir(), store.Options{
 		Mask: func(_ context.Context, key store.ProjectKey) (func(string) string, error) {
 			if secret := f.secrets[key]; secret != "" {
-				return strings.NewReplacer(secret, "§§secret(KEY)").Replace, nil
+				return secrets.New(map[string]string{"KEY": secret}).Mask, nil
 			}
 			return func(text string) string { return text }, nil
 		},

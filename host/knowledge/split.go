@@ -14,6 +14,8 @@ const (
 	passageBytes = 1600
 	// headingBytes is the length past which a line is no heading.
 	headingBytes = 200
+	// maxSections is how many a file may have before it is split by size alone.
+	maxSections = 50_000
 )
 
 // part is a passage of a file's text.
@@ -27,7 +29,9 @@ type part struct {
 func split(name, text string) []part {
 	sections := []part{{}}
 	if slices.Contains([]string{".md", ".markdown", ".mdx", ".mdc", ".txt", ".rst", ""}, strings.ToLower(path.Ext(name))) {
-		sections = findSections(text)
+		if found := findSections(text); len(found) <= maxSections {
+			sections = found
+		}
 	}
 	var parts []part
 	line := 1
@@ -96,7 +100,9 @@ func findSections(text string) []part {
 			}
 			hasBody, afterText = true, true
 		}
-		at += len(line)
+		if at += len(line); len(sections) > maxSections {
+			break
+		}
 	}
 	return sections
 }

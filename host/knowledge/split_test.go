@@ -29,6 +29,7 @@ func TestSplit(t *testing.T) {
 		assert.Equal(t, want, got.String(), "%q", text)
 	}
 	assert.Len(t, split("run.py", "x = 1\n# a comment\ny = 2\n"), 1)
+	assert.Less(t, len(split("doc.md", strings.Repeat("# a\n", 2*maxSections))), 1000)
 }
 
 func TestALongSectionIsCutAtTheBestBreak(t *testing.T) {

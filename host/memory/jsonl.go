@@ -10,14 +10,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/charset"
 	"github.com/situate-dev/situate/internal/text"
 )
 
 const (
 	maxImportBytes = 64 << 20
+	maxImportFacts = 200_000 // one transaction, during which other writers wait
 	exportBatch    = 1000
 )
 
@@ -70,9 +73,9 @@ func (v view) export(ctx context.Context, db *store.Store, w io.Writer, shelves 
 	return buffered.Flush()
 }
 
-// Import remembers, at one level, each line of up to 64 MiB of JSON Lines, and
-// returns how many were new. Only the key text is required. A bad line gives an
-// error with its number, and nothing is imported.
+// Import remembers, at one level, each line of JSON Lines, and returns how many
+// were new. Only the key text is required. A bad line gives an error with its number,
+// and nothing is imported. The limits are 64 MiB and 200,000 facts.
 func (h *Handle) Import(ctx context.Context, r io.Reader, level Level) (int, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxImportBytes+1))
 	if err != nil {
@@ -85,6 +88,7 @@ func (h *Handle) Import(ctx context.Context, r io.Reader, level Level) (int, err
 	if err != nil {
 		return 0, fmt.Errorf("reading JSON Lines: %w", err)
 	}
+	mended := !utf8.Valid(data) && !charset.IsUTF16(string(data))
 	var facts []Fact
 	number := 0
 	for line := range strings.Lines(lines) {
@@ -93,6 +97,12 @@ func (h *Handle) Import(ctx context.Context, r io.Reader, level Level) (int, err
 		}
 		if number++; strings.TrimSpace(line) == "" {
 			continue
+		}
+		if len(facts) == maxImportFacts {
+			return 0, fmt.Errorf("line %d: the limit is %d facts; import it in parts", number, maxImportFacts)
+		}
+		if mended && strings.ContainsRune(line, utf8.RuneError) {
+			return 0, fmt.Errorf("line %d: not UTF-8", number)
 		}
 		fact, err := parseRecord(line)
 		if err != nil {

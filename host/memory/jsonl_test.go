@@ -42,13 +42,15 @@ func TestImportAndExportRoundTrip(t *testing.T) {
 func TestABadImportNamesItsLineAndAddsNothing(t *testing.T) {
 	f := newFixture(t, nil)
 	h := f.open("a", "")
-	for _, line := range []string{`hunter2`, `{"text": 1}`, `{"note": "hunter2"}`, `{"text": "x", "created_at": "hunter2"}`, `null`} {
+	for _, line := range []string{`hunter2`, `{"text": 1}`, `{"note": "hunter2"}`, `{"text": "x", "created_at": "hunter2"}`, `null`, "{\"text\": \"caf\xe9\"}"} {
 		_, err := h.Import(t.Context(), strings.NewReader(exported+"\n"+line), "")
 		require.ErrorContains(t, err, "line 4: ")
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
 	_, err := h.Import(t.Context(), strings.NewReader(strings.Repeat("\n", 64<<20+1)), "")
 	require.ErrorContains(t, err, "64 MiB")
+	_, err = h.Import(t.Context(), strings.NewReader(strings.Repeat(`{"text":"x"}`+"\n", 200_001)), "")
+	require.ErrorContains(t, err, "200000 facts")
 	_, err = h.Import(t.Context(), strings.NewReader(exported), memory.Global)
 	require.ErrorIs(t, err, memory.ErrHostOnly)
 	assert.Empty(t, f.list(h))

@@ -17,6 +17,7 @@ import (
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/host/internal/store/storetest"
 	"github.com/situate-dev/situate/host/memory"
+	"github.com/situate-dev/situate/secrets"
 )
 
 var noon = time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
@@ -37,7 +38,7 @@ func newFixture(t testing.TB, embedder memory.Embedder) *fixture {
 		Now: func() time.Time { return noon },
 		Mask: func(_ context.Context, key store.ProjectKey) (func(string) string, error) {
 			if secret := f.secrets[key]; secret != "" {
-				return strings.NewReplacer(secret, "§§secret(KEY)").Replace, nil
+				return secrets.New(map[string]string{"KEY": secret}).Mask, nil
 			}
 			return func(text string) string { return text }, f.maskErr
 		},

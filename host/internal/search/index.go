@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/situate-dev/situate/host/internal/store"
 )
@@ -154,8 +155,7 @@ func (s Shelf) Remove(ctx context.Context, tx *store.Tx, ids ...int64) error {
 	if err != nil {
 		return err
 	}
-	entry := func(i int) []any { return []any{rows[i].entry} }
-	if err := ExecEach(ctx, tx, `DELETE FROM search_tokens WHERE rowid = ?`, len(rows), entry); err != nil {
+	if err := unindex(ctx, tx, rows); err != nil {
 		return err
 	}
 	id := func(i int) []any { return []any{rows[i].entry.id()} }
@@ -163,6 +163,28 @@ func (s Shelf) Remove(ctx context.Context, tx *store.Tx, ids ...int64) error {
 		return err
 	}
 	return s.count(ctx, tx, rows, -1)
+}
+
+// unindex deletes rows from FTS5 and leaves no trace of them. To do that row by row
+// costs about as much as to write rewriteRatio rows again, so for a large share of
+// the index it writes the whole anew.
+func unindex(ctx context.Context, tx *store.Tx, rows []row) (err error) {
+	const few, rewriteRatio = 500, 40
+	rewrite := false
+	if len(rows) > few {
+		rewrite, err = store.Column[bool](tx.QueryRowContext(ctx, `SELECT total(texts) < ? FROM search_shelves`, len(rows)*rewriteRatio))
+	}
+	if err == nil && rewrite {
+		_, err = tx.ExecContext(ctx, `INSERT INTO search_tokens (search_tokens, rank) VALUES ('secure-delete', 0)`)
+	}
+	if err == nil {
+		err = ExecEach(ctx, tx, `DELETE FROM search_tokens WHERE rowid = ?`, len(rows), func(i int) []any { return []any{rows[i].entry} })
+	}
+	if err == nil && rewrite {
+		_, err = tx.ExecContext(ctx, `INSERT INTO search_tokens (search_tokens) VALUES ('optimize');
+			INSERT INTO search_tokens (search_tokens, rank) VALUES ('secure-delete', 1)`)
+	}
+	return err
 }
 
 func readRows(ctx context.Context, tx *store.Tx, ids []int64) ([]row, error) {
@@ -228,8 +250,14 @@ func DropProject(ctx context.Context, tx *store.Tx, project store.ProjectKey, ki
 // Call it after the commit. A reader that outlasts the busy timeout leaves the
 // job to SQLite's next checkpoint.
 func Scrub(ctx context.Context, db *store.Store) error {
-	var busy, logged, moved int
-	return db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved)
+	// SQLite waits for readers and writers, but not for another checkpoint.
+	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
+		var busy, logged, moved int
+		err := db.QueryRowContext(ctx, `PRAGMA wal_checkpoint(TRUNCATE)`).Scan(&busy, &logged, &moved)
+		if err != nil || busy == 0 || time.Since(start) > 5*time.Second {
+			return err
+		}
+	}
 }
 
 // ExecEach runs one statement n times.
