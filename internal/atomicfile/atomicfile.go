@@ -60,7 +60,7 @@ type Tx struct {
 
 	root    *os.Root
 	writes  map[string]*write
-	order   []string          // of writes; may name one that was dropped
+	planned int               // how many writes there have been
 	moves   map[string]string // old name to new name, or to "" for a removal
 	folders []string
 }
@@ -68,6 +68,7 @@ type Tx struct {
 type write struct {
 	data []byte
 	mode Mode
+	turn int
 }
 
 // Edit calls plan with dir locked and, if it returns nil, makes its changes.
@@ -192,12 +193,16 @@ func (tx *Tx) List(dir string) ([]string, error) {
 func (tx *Tx) Spelled(name string) string {
 	spelled := "."
 	for part := range strings.SplitSeq(name, "/") {
-		names, _ := tx.List(spelled) // the read or write that follows reports it
-		if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, part) }); i >= 0 && !slices.Contains(names, part) {
-			part = names[i]
+		dir := spelled
+		spelled = strings.TrimPrefix(dir+"/"+part, "./")
+		// The read or write that follows reports any error.
+		if exact, err := tx.Exists(spelled); exact || err != nil {
+			continue
 		}
-		spelled += "/" + part
-		spelled = strings.TrimPrefix(spelled, "./")
+		names, _ := tx.List(dir)
+		if i := slices.IndexFunc(names, func(n string) bool { return strings.EqualFold(n, part) }); i >= 0 {
+			spelled = path.Join(dir, names[i])
+		}
 	}
 	return spelled
 }
@@ -216,26 +221,31 @@ func (tx *Tx) readDisk(name string) ([]byte, error) {
 	} else if info.Size() > MaxSize {
 		return nil, refusal(name, errOverSize)
 	}
-	file, err := tx.root.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close() //nolint:errcheck // only read
-	return ReadAll(name, file)
+	data, _, err := ReadFrom(tx.root.FS(), name)
+	return data, err
 }
 
-// ReadAll reads r to its end, and refuses more than [MaxSize].
-func ReadAll(name string, r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxSize+1))
-	if len(data) > MaxSize {
-		return nil, refusal(name, errOverSize)
+// ReadFrom returns a file of at most [MaxSize], with the mode for a copy of it.
+func ReadFrom(fsys fs.FS, name string) ([]byte, Mode, error) {
+	file, err := fsys.Open(name)
+	if err != nil {
+		return nil, 0, err
 	}
-	return data, err
+	defer file.Close() //nolint:errcheck // only read
+	mode := Shared
+	if info, err := file.Stat(); err == nil && info.Mode()&0o100 != 0 {
+		mode = Executable
+	}
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize+1))
+	if len(data) > MaxSize {
+		return nil, 0, refusal(name, errOverSize)
+	}
+	return data, mode, err
 }
 
 // Write plans to give a file that content, and to make the folders above it.
 // A file that has the content already is left alone. Files land in the order in
-// which they were first written.
+// which they were last written.
 func (tx *Tx) Write(name string, data []byte, mode Mode) error {
 	if len(data) > MaxSize {
 		return refusal(name, errOverSize)
@@ -253,8 +263,8 @@ func (tx *Tx) Write(name string, data []byte, mode Mode) error {
 		delete(tx.writes, name)
 		return nil
 	}
-	tx.writes[name] = &write{data: append([]byte{}, data...), mode: mode}
-	tx.order = append(tx.order, name)
+	tx.planned++
+	tx.writes[name] = &write{data: append([]byte{}, data...), mode: mode, turn: tx.planned}
 	return nil
 }
 
@@ -287,12 +297,13 @@ func (tx *Tx) move(name, to string) error {
 		return err
 	}
 	if info != nil {
+		// What was to be removed from inside it goes along.
+		maps.DeleteFunc(tx.moves, func(inner, _ string) bool { return strings.HasPrefix(inner, name+"/") })
 		tx.moves[name] = to
 	}
 	for _, planned := range append(tx.writtenBelow(name), name) {
 		if w := tx.writes[planned]; w != nil && to != "" {
-			renamed := to + strings.TrimPrefix(planned, name)
-			tx.writes[renamed], tx.order = w, append(tx.order, renamed)
+			tx.writes[to+strings.TrimPrefix(planned, name)] = w
 		}
 		delete(tx.writes, planned)
 	}

@@ -46,34 +46,34 @@ func (tx *Tx) commit(ctx context.Context) (changed []string, err error) {
 		return nil, err
 	}
 
-	// Deepest first, so that a name inside a moved folder is still there.
-	var renames []rename
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(tx.moves))) {
+	// A move comes after the writes unless one needs its name: better both than neither.
+	var renames, afterWrites []rename
+	for _, name := range slices.Sorted(maps.Keys(tx.moves)) {
 		to := tx.moves[name]
 		if changed = append(changed, name); to == "" {
 			to = c.tempName()
 		} else {
 			changed = append(changed, to)
 		}
-		renames = append(renames, rename{name, to})
-	}
-	for _, name := range tx.order {
-		w := tx.writes[name]
-		if w == nil {
-			continue
+		if tx.writes[name] != nil || tx.writes[to] != nil || len(tx.writtenBelow(name))+len(tx.writtenBelow(to)) > 0 {
+			renames = append(renames, rename{name, to})
+		} else {
+			afterWrites = append(afterWrites, rename{name, to})
 		}
-		delete(tx.writes, name)
+	}
+	byTurn := func(a, b string) int { return tx.writes[a].turn - tx.writes[b].turn }
+	for _, name := range slices.SortedFunc(maps.Keys(tx.writes), byTurn) {
 		old, err := tx.onDisk(name)
 		temp := c.tempName()
 		if err = errors.Join(err, ctx.Err()); err == nil {
-			err = c.stage(temp, w, old)
+			err = c.stage(temp, tx.writes[name], old)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("write %s: %w", name, withoutPath(err))
 		}
 		changed, renames = append(changed, name), append(renames, rename{temp, name})
 	}
-	if err := c.finish(renames, tx.folders); err != nil {
+	if err := c.finish(append(renames, afterWrites...), tx.folders); err != nil {
 		return nil, err
 	}
 	changed = append(changed, tx.folders...)

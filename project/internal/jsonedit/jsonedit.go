@@ -160,6 +160,12 @@ func (n Node) Object(key string) Node {
 // Append adds an element to an array.
 func (n Node) Append(element Node) { n.add("", element) }
 
+// Wrap makes n an array that holds what n was.
+func (n Node) Wrap() Node {
+	n.value.Value = &hujson.Array{Elements: []hujson.Value{{Value: n.value.Value}}}
+	return n
+}
+
 // Delete removes every member of an object that has that key.
 func (n Node) Delete(key string) {
 	keys := n.Keys()
@@ -201,6 +207,34 @@ func (n Node) replaceMembers(to Node) {
 		} else {
 			n.add(key, to.At(i))
 		}
+	}
+}
+
+// Merge applies a merge patch (RFC 7396) to an object. A member that is null
+// already is left alone.
+func (n Node) Merge(patch Node) {
+	wanted, keys := lastIndex(patch.Keys()), n.Keys()
+	n.DeleteFunc(func(i int) bool {
+		at, named := wanted[keys[i]]
+		return named && patch.At(at).Kind() == 'n' && n.At(i).Kind() != 'n'
+	})
+	have := lastIndex(n.Keys())
+	for i, key := range patch.Keys() {
+		value := patch.At(i)
+		at, exists := have[key]
+		if wanted[key] != i || value.Kind() == 'n' {
+			continue
+		} else if !exists {
+			at = n.Len()
+			n.add(key, Of(struct{}{}))
+		}
+		if value.Kind() != '{' {
+			n.At(at).Replace(value)
+			continue
+		} else if n.At(at).Kind() != '{' {
+			n.At(at).Replace(Of(struct{}{}))
+		}
+		n.At(at).Merge(value)
 	}
 }
 
