@@ -87,7 +87,7 @@ const (
 	aFile subject = 'f'
 	aText subject = 't'
 	aList subject = 'l'
-	aNote subject = 'n' // a line of the closing section; its name is its hash
+	aNote subject = 'n' // a line of the closing section, or a volatile list; its name is a hash
 	aPath subject = 'p' // an entry of the tree; it has a name and no more
 )
 

@@ -68,9 +68,15 @@ func body(text string) string {
 	return text + "\n"
 }
 
-// flatten makes one line of prose.
+// flatten makes one line of prose. Spaces inside a line stay, as it may be a path.
 func flatten(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || isControl(r) }), " ")
+	var lines []string
+	for line := range strings.FieldsFuncSeq(text, isControl) {
+		if line = strings.Trim(line, " "); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines, " ")
 }
 
 func entryLine(e Entry) string {

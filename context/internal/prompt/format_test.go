@@ -19,7 +19,7 @@ func TestTheFormat(t *testing.T) {
 		prompt.Block{Name: "empty", Intro: "Not shown.", Text: " \n", Files: []prompt.File{{Path: "blank.md"}}, Tree: treeOf()},
 		prompt.Block{Name: "host", Title: `The "shop"`, Text: "Be brief."},
 		prompt.Block{Name: "skills", Intro: "Load one when it applies.", Entries: []prompt.Entry{
-			{Name: "deploy", Path: "skills/deploy/SKILL.md", Description: "Ship it.\n\tCarefully."}, {Name: "two\nlines"},
+			{Name: "deploy", Path: "skills/deploy/SKILL.md", Description: "Ship  it. \n\t Carefully."}, {Name: "two\nlines"},
 		}},
 		rules(prompt.File{Path: "go.md", AppliesTo: "**/*.go", Text: "Use gofmt.\n"}, prompt.File{Path: "a\n.md", ImportedBy: "go.md", Text: "a"}),
 	)
@@ -32,7 +32,7 @@ Be brief.
 </ctx>
 <ctx name="skills">
 Load one when it applies.
-- deploy (skills/deploy/SKILL.md): Ship it. Carefully.
+- deploy (skills/deploy/SKILL.md): Ship  it. Carefully.
 - "two\nlines"
 </ctx>
 <ctx name="rules">

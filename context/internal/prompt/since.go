@@ -81,8 +81,13 @@ func (t Turn) facts() facts {
 	seen := make(map[key]int, len(all.list))
 	for i := range all.list {
 		f := &all.list[i]
+		f.volatile = i >= len(stable.list)
+		if f.volatile && f.subject == aList {
+			// It follows Paths as rules do, so each version is told once and none is withdrawn.
+			f.key = key{subject: aNote, name: sum(f.name, f.hash)}
+		}
+		f.repeat = seen[f.key]
 		seen[f.key]++
-		f.repeat, f.volatile = seen[f.key]-1, i >= len(stable.list)
 	}
 	return all
 }

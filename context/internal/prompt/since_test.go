@@ -87,6 +87,7 @@ func TestStableChangesAreSent(t *testing.T) {
 func TestARuleIsSentOnceHoweverPathsAlternate(t *testing.T) {
 	shared := prompt.File{Path: "style.md", ImportedBy: apiRule.Path, Text: "Tabs."}
 	inAPI := content(rules(apiRule, shared))
+	inAPI.Blocks[0].Entries = []prompt.Entry{{Name: "api/v2/AGENTS.md", Description: "same as api/AGENTS.md"}}
 	inAPI.Skipped = []diag.Diagnostic{diag.Skip(diag.Cycle, "api/AGENTS.md", 2, "import loop")}
 	shared.ImportedBy = webRule.Path
 	api, web := turnOf(t, 0, base, inAPI), turnOf(t, 0, base, content(rules(webRule, shared)))
@@ -94,6 +95,7 @@ func TestARuleIsSentOnceHoweverPathsAlternate(t *testing.T) {
 	text, cp := since(t, web, api.Checkpoint())
 	assert.Contains(t, text, webRule.Text)
 	assert.NotContains(t, text, "api/")
+	assert.NotContains(t, text, "Removed")
 	for _, turn := range []prompt.Turn{api, web, api, turnOf(t, 0, base, content()), web} {
 		text, cp = since(t, turn, cp)
 		assert.Empty(t, text)
