@@ -26,9 +26,9 @@ const (
 
 // record is one line of an export.
 type record struct {
-	Text      string    `json:"text"`
-	Source    string    `json:"source,omitempty"`
-	CreatedAt time.Time `json:"created_at"`
+	Text      string `json:"text"`
+	Source    string `json:"source,omitempty"`
+	CreatedAt string `json:"created_at"`
 }
 
 // Export writes the facts of one level as JSON Lines, oldest first, with the keys
@@ -65,7 +65,7 @@ func (v view) export(ctx context.Context, db *store.Store, w io.Writer, shelves 
 			return err
 		}
 		for _, f := range facts {
-			if err := encoder.Encode(record{f.Text, f.Source, f.CreatedAt}); err != nil {
+			if err := encoder.Encode(record{f.Text, f.Source, f.CreatedAt.Format(time.RFC3339Nano)}); err != nil {
 				return err
 			}
 		}
@@ -119,11 +119,15 @@ func (h *Handle) Import(ctx context.Context, r io.Reader, level Level) (int, err
 func parseRecord(line string) (Fact, error) {
 	var r record
 	if json.Unmarshal([]byte(line), &r) != nil {
-		return Fact{}, errors.New(`not a JSON object with a string "text" and, if present, a string "source" and an RFC 3339 "created_at"`)
+		return Fact{}, errors.New(`not one JSON object in which "text", "source" and "created_at" are strings`)
 	}
-	fact := Fact{Text: r.Text, Source: r.Source, CreatedAt: r.CreatedAt}
-	if year := r.CreatedAt.UTC().Year(); year < 0 || year > 9999 {
-		return Fact{}, errors.New(`"created_at" is out of range`)
+	fact := Fact{Text: r.Text, Source: r.Source}
+	if r.CreatedAt != "" {
+		at, err := time.Parse(time.RFC3339, strings.Replace(r.CreatedAt, " ", "T", 1))
+		if year := at.UTC().Year(); err != nil || year < 0 || year > 9999 {
+			return Fact{}, errors.New(`"created_at" is not an RFC 3339 time, such as 2026-03-04T12:00:00+01:00`)
+		}
+		fact.CreatedAt = at
 	}
 	return fact, fact.check()
 }

@@ -19,7 +19,8 @@ func TestImportAndExportRoundTrip(t *testing.T) {
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(exported)
 	require.NoError(t, err)
 	for name, input := range map[string]string{
-		"clean": exported, "UTF-16": utf16, "twice": exported + exported,
+		"clean": exported, "UTF-16": utf16, "SQL time": strings.Replace(exported, "T03:04:05.006Z", " 04:04:05.006+01:00", 1),
+		"twice":                     exported + exported,
 		"BOM, CRLF and blank lines": "\ufeff" + strings.ReplaceAll(exported, "\n", "\r\n \r\n"),
 		"by hand":                   strings.SplitAfter(exported, "\n")[0] + `{"Text": "second", "source": null, "level": "global", "id": 1}`,
 	} {
