@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -56,41 +57,27 @@ func (f *File) Delete(name string) *File {
 // and malformed lines and comments that hold a value are left out.
 func (f *File) Masked() string {
 	var view strings.Builder
-	hides := f.hider()
+	vault, _ := Stack(FileSource("", f))
 	for _, s := range f.open().statements {
-		if hides(s) {
-			if s.kind != assignment {
-				continue
-			}
-			s.tail = ""
+		if shown, ok := s.masked(vault); ok {
+			view.WriteString(withLF(shown.text()))
 		}
-		if s.value != "" {
-			s.assign(stars)
-		}
-		if s.eol != "" {
-			s.eol = "\n"
-		}
-		view.WriteString(s.text())
 	}
 	return view.String()
 }
 
-// hider returns a function that says whether the masked view leaves out a
-// statement or, for an assignment, its inline comment.
-func (f *File) hider() func(statement) bool {
-	vault, _ := Stack(FileSource("", f))
-	return func(s statement) bool {
-		switch s.kind {
-		case blank:
-			return false
-		case remark:
-			return vault.Mask(s.head) != s.head
-		case assignment:
-			_, hide := commentValues(commentText(s.tail))
-			return hide || vault.Mask(s.tail) != s.tail
-		}
-		return true
+// masked returns s as the masked view shows it, if it does. vault is that of its file.
+func (s statement) masked(vault *Vault) (shown statement, ok bool) {
+	if s.kind != assignment {
+		return s, s.kind == blank || s.kind == remark && vault.Mask(s.head) == s.head
 	}
+	if _, hide := s.tailValues(); hide || vault.Mask(s.tail) != s.tail {
+		s.tail = ""
+	}
+	if s.value != "" {
+		s.assign(stars)
+	}
+	return s, true
 }
 
 // Merge returns the file that results from saving an edited [File.Masked] view.
@@ -102,7 +89,8 @@ func (f *File) Merge(edited string) (*File, error) {
 	if err := view.Err(); err != nil {
 		return nil, err
 	}
-	old, typed := f.open().statements, view.open().statements
+	c := f.open()
+	old, typed := c.statements, view.open().statements
 	oldKeys, typedKeys := identities(old), identities(typed)
 	kept := make(map[string]bool, len(typed))
 	for _, key := range typedKeys {
@@ -110,49 +98,55 @@ func (f *File) Merge(edited string) (*File, error) {
 	}
 
 	// A hidden line follows the nearest line above it that is still there.
-	hides := f.hider()
+	vault, _ := Stack(FileSource("", f))
 	before, hiddenAfter := map[string]statement{}, map[string][]statement{}
 	anchor := ""
 	for i, s := range old {
 		before[oldKeys[i]] = s
 		if kept[oldKeys[i]] {
 			anchor = oldKeys[i]
-		} else if s.kind != assignment && hides(s) {
+		} else if _, shown := s.masked(vault); !shown {
 			hiddenAfter[anchor] = append(hiddenAfter[anchor], s)
 		}
 	}
 
-	list, lineEnd := hiddenAfter[""], f.open().lineEnd()
+	list := hiddenAfter[""]
 	for i, s := range typed {
 		was, existed := before[typedKeys[i]]
 		if s.kind == malformed && !existed {
 			return nil, fmt.Errorf("line %d: %s", s.line, s.problem())
 		}
+		if last, found := c.current[s.name]; found && !existed {
+			was = old[last]
+		} else if !found && s.value == stars {
+			continue
+		}
 		if s.eol != "" {
-			s.eol = lineEnd
-			if was.eol != "" {
-				s.eol = was.eol
-			}
+			s.eol = cmp.Or(was.eol, c.lineEnd())
 		}
-		if s.kind == assignment && existed && hides(was) && !strings.HasSuffix(s.tail, was.tail) {
-			s.tail += was.tail
-			if s.value != stars {
-				s.assign(quote(s.value))
-			}
-		}
-		if s.value == stars {
-			if last, found := f.open().current[s.name]; !found {
-				continue
-			} else if !existed {
-				was = old[last]
-			}
-			if s.written = was.written; !strings.HasSuffix(was.written, `"`) || was.written == was.value {
-				s.assign(was.written)
-			}
+		if was.kind == assignment {
+			s.restore(was, vault)
 		}
 		list = append(append(list, s), hiddenAfter[typedKeys[i]]...)
 	}
 	return f.rewritten(list)
+}
+
+// restore puts back into an edited assignment what the view hid of the old one.
+func (s *statement) restore(was statement, vault *Vault) {
+	shown, _ := was.masked(vault)
+	if shown.eol, was.eol = s.eol, s.eol; s.text() == shown.text() {
+		*s = was
+		return
+	}
+	if s.value == stars {
+		s.value = was.value
+		s.assign(quote(s.value))
+	}
+	if shown.tail == "" && !strings.HasSuffix(s.tail, was.tail) {
+		s.tail += was.tail
+		s.assign(quote(s.value))
+	}
 }
 
 // identities returns a key for each statement that survives editing: its name

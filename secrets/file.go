@@ -130,7 +130,7 @@ func (f *File) Entries() []Entry {
 				continue
 			}
 		case s.kind == assignment && c.current[s.name] == i:
-			if _, hide := commentValues(commentText(s.tail)); !hide {
+			if _, hide := s.tailValues(); !hide {
 				comments = append(comments, commentText(s.tail))
 			}
 			comment := strings.Join(comments, " ")

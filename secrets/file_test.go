@@ -1,9 +1,16 @@
 package secrets_test
 
 import (
+	"bytes"
+	"fmt"
+	"reflect"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/situate-dev/situate/internal/sharedtest"
 	"github.com/situate-dev/situate/secrets"
@@ -22,4 +29,144 @@ func TestParseAgreesWithPythonDotenv(t *testing.T) {
 		assert.Equal(t, c.HasBadLine, len(file.Diagnostics()) > 0, c.Name)
 		assert.Equal(t, c.Text, string(file.Bytes()), c.Name)
 	}
+}
+
+const sampleFile = `# Header, about nothing in particular
+
+# GitHub token
+#   with repo scope
+# TOKEN=retired-token-1
+export TOKEN=first-token-2
+TOKEN = "` + token + `" # rotate monthly
+# DEBUG=true
+# scope=repo
+PLAIN=correct horse # was PLAIN=retired-inline-3
+this is a note
+BROKEN="retired-unclosed-4
+EMPTY= # fill me in
+`
+
+func utf16Of(t *testing.T, order unicode.Endianness, text string) string {
+	t.Helper()
+	encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	return encoded
+}
+
+func TestEntries(t *testing.T) {
+	file := secrets.Parse([]byte("# About A\n#   and more\n# A=older-1\na=first # beside\n\n# Loose\n\nB= # fill me in\n" +
+		"# It is abc123xyz\nC=abc123xyz\n# About D\n# OTHER=thing\nD\nE= #abc123xyz9\n"))
+	assert.Equal(t, []secrets.Entry{
+		{Name: "A", Comment: "About A and more beside", Line: 4},
+		{Name: "B", Comment: "fill me in", Line: 8},
+		{Name: "C", Comment: "It is ***", Line: 10},
+		{Name: "D", Line: 13},
+		{Name: "E", Line: 14},
+	}, file.Entries())
+}
+
+func TestFilesAsPeopleSaveThem(t *testing.T) {
+	text := "PEM=\"" + pemKey + "\"\nPW='pässwörd'\n" + sampleFile
+	clean, crlf := secrets.Parse([]byte(text)), strings.ReplaceAll(text, "\n", "\r\n")
+	require.Equal(t, pemKey, clean.Values()["PEM"])
+	for name, saved := range map[string]string{
+		"BOM": "\ufeff" + text, "CRLF": crlf, "CR": strings.ReplaceAll(text, "\n", "\r"),
+		"UTF-16LE": utf16Of(t, unicode.LittleEndian, crlf), "UTF-16BE": utf16Of(t, unicode.BigEndian, text),
+	} {
+		file := secrets.Parse([]byte(saved))
+		assert.Equal(t, clean.Values(), file.Values(), name)
+		assert.Equal(t, clean.Entries(), file.Entries(), name)
+		assert.Equal(t, clean.Diagnostics(), file.Diagnostics(), name)
+		assert.Equal(t, clean.Masked(), file.Masked(), name)
+		unchanged, err := file.Merge(file.Masked())
+		require.NoError(t, err, name)
+		assert.Equal(t, saved, string(unchanged.Bytes()), name)
+	}
+}
+
+func TestDiagnosticsNameLineAndCause(t *testing.T) {
+	var got []string
+	for _, d := range secrets.Parse([]byte("A=1\nno equals here\nB=\"x\nC=\"y\"\nD=caf\xe9\nE\x00=\x00\nF='z\n")).Diagnostics() {
+		got = append(got, fmt.Sprint(d.Line, " ", d.Code, ": ", d.Cause))
+	}
+	assert.Equal(t, []string{
+		"2 malformed: the line is not NAME=value",
+		"3 malformed: a quote is not closed where its value ends, so the next lines are skipped too",
+		"5 encoding: the value is not valid UTF-8; save the file as UTF-8",
+		"6 malformed: the line holds a NUL byte; save the file as UTF-8",
+		"7 malformed: a quote is never closed",
+	}, got)
+}
+
+func TestFileOverTheLimit(t *testing.T) {
+	data := bytes.Repeat([]byte("A=1\n"), secrets.MaxFileSize/4+1)
+	file := secrets.Parse(data)
+	require.ErrorIs(t, file.Err(), secrets.ErrTooLarge)
+	assert.Empty(t, file.Values())
+	assert.EqualValues(t, "too-large", file.Diagnostics()[0].Code)
+	_, err := file.Set("B", "2")
+	require.ErrorIs(t, err, secrets.ErrTooLarge)
+	_, err = file.Merge("")
+	require.ErrorIs(t, err, secrets.ErrTooLarge)
+	assert.Equal(t, data, file.Delete("A").Bytes())
+
+	_, err = secrets.Parse(nil).Set("A", string(data))
+	require.ErrorIs(t, err, secrets.ErrTooLarge)
+}
+
+func TestFileIsPlainData(t *testing.T) {
+	assert.True(t, reflect.DeepEqual(secrets.Parse([]byte(sampleFile)), secrets.Parse([]byte(sampleFile))))
+	assert.False(t, reflect.DeepEqual(secrets.Parse([]byte("A=1")), secrets.Parse([]byte("A=2"))))
+	for _, empty := range []*secrets.File{nil, {}} {
+		assert.Empty(t, empty.Entries())
+		assert.Empty(t, empty.Masked())
+		file, err := empty.Set("a", "1")
+		require.NoError(t, err)
+		assert.Equal(t, "A=1\n", string(file.Bytes()))
+	}
+}
+
+func TestLeftoversAreMaskedAndNeverListed(t *testing.T) {
+	const value = "Zq8vN3xL0pW7tR5y"
+	for _, text := range []string{
+		"# OLD=%s", "#export old = '%s' # until March", "# OLD=%s until March", "# OLD=\"%s", "## %s", "# old password: %s",
+		"# we used KEY=%s before", "# was postgres://app:%s@db/app", "B=other # B=%s", "B=other # was %s", "A=%s",
+		"# PEM=\"first line\n# %s\n# last\"", "%s", "ghp_%s", "abc%s=", "ab%s==", "KEY: %s", "KEY %s", "MY KEY=%s", "=%s",
+		"KEY=\"%s", "KEY=\"%s\" junk", "KEY='x\nOTHER='%s'", "https://app:%s@db/?a=b", "the token is %s, I think", "B= #%s",
+	} {
+		text = fmt.Sprintf(text, value)
+		secret := regexp.MustCompile(`(ghp_|abc?| #)?` + value + `=*`).FindString(text)
+		file := secrets.Parse([]byte(text + "\nA=current\n"))
+		vault, diagnostics := secrets.Stack(secrets.FileSource("secrets.env", file))
+		assert.NotContains(t, vault.Mask(secret), value, text)
+		assert.Contains(t, vault.Mask(secret), hidden, text)
+		shown := fmt.Sprint(file.Entries(), vault.Entries(), file.Values(), diagnostics, file.Masked())
+		assert.NotContains(t, strings.ToUpper(shown), strings.ToUpper(value), text)
+	}
+	for _, text := range []string{"# OLD=swordfish", "# password = swordfish", "PASSWORD: swordfish", "A=\"swordfish", "DB_PW swordfish"} {
+		vault, _ := secrets.Stack(secrets.FileSource("", secrets.Parse([]byte(text))))
+		assert.Equal(t, "a "+hidden, vault.Mask("a swordfish"), text)
+	}
+}
+
+func TestProseMasksNoCommonWords(t *testing.T) {
+	file := secrets.Parse([]byte(`# Format: KEY=value, one to a line
+# KEY=value
+# DEBUG=true
+# scope=repo
+# default = none of them
+# ==========
+remember
+[database]
+----------
+Note: rotate these keys monthly
+set this = something
+TODO
+# Get a token at https://example.com/settings/tokens?type=beta, region us-east-1
+A=` + token))
+	vault, _ := secrets.Stack(secrets.FileSource("", file))
+	const text = "remember to rotate these keys: the value is true in this repo, by default something in [database] " +
+		"---------- ========== TODO Note monthly beta us-east-1 https://example.com/settings/tokens"
+	assert.Equal(t, text, vault.Mask(text))
+	assert.Equal(t, "Get a token at https://example.com/settings/tokens?type=beta, region us-east-1", vault.Entries()[0].Comment)
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/url"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -69,13 +68,15 @@ var codecs = [...]codec{
 // part is a value, or a piece of it that is a secret too.
 type part struct{ name, text string }
 
+const passwordPart, decodedPasswordPart = "password", "password-decoded"
+
 func partsOf(value string) []part {
 	parts := []part{{"", value}}
 	password := urlPassword(value)
 	if longEnough(password) && (len(password) >= 6 || strings.Trim(password, "abcdefghijklmnopqrstuvwxyz") != "") {
-		parts = append(parts, part{"password", password})
+		parts = append(parts, part{passwordPart, password})
 		if decoded, err := url.PathUnescape(password); err == nil && decoded != password && longEnough(decoded) {
-			parts = append(parts, part{"password-decoded", decoded})
+			parts = append(parts, part{decodedPasswordPart, decoded})
 		}
 	}
 	return parts
@@ -88,19 +89,33 @@ func formName(p part, e codec) string {
 	return p.name + "-" + e.name
 }
 
-// render returns value in a form that a marker names.
-func render(value, form string) (text string, ok bool) {
-	if form == "" {
-		return value, true
+// parseForm returns the part and the codec that a form names.
+func parseForm(form string) (partName string, encode func(string) string, ok bool) {
+	for _, name := range [...]string{decodedPasswordPart, passwordPart} {
+		if rest, found := strings.CutPrefix(form, name); found && (rest == "" || len(rest) > 1 && rest[0] == '-') {
+			partName, form = name, strings.TrimPrefix(rest, "-")
+			break
+		}
 	}
-	for _, p := range partsOf(value) {
-		for _, e := range codecs {
-			if strings.HasPrefix(form, p.name) && strings.HasSuffix(form, e.name) && form == formName(p, e) {
-				return e.encode(p.text), true
+	for _, c := range codecs {
+		if c.name == form {
+			return partName, c.encode, true
+		}
+	}
+	l, ok := parseLayout(form)
+	return partName, l.apply, ok
+}
+
+// render returns value in the form that a marker names.
+func render(value, form string) (text string, ok bool) {
+	if partName, encode, ok := parseForm(form); ok {
+		for _, p := range partsOf(value) {
+			if p.name == partName {
+				return encode(p.text), true
 			}
 		}
 	}
-	return layOut(value, form)
+	return "", false
 }
 
 // urlPassword returns the password of a URL as it is written there. net/url
@@ -190,70 +205,4 @@ func base64Cores(text string) []string {
 func isArmour(line string) bool {
 	return (strings.HasPrefix(line, "-----BEGIN ") || strings.HasPrefix(line, "-----END ")) &&
 		strings.HasSuffix(line, "-----") && strings.Count(line, "-----") == 2
-}
-
-// A layout is a form of a multi-line value: "lines", then any of "-crlf" or
-// "-flat" (no line break), "-2t" (tabs), "-4s" (spaces) and "-all" (blank lines
-// are indented too), in that order.
-
-// layOut returns value, trimmed, in a layout.
-func layOut(value, form string) (text string, ok bool) {
-	rest, ok := strings.CutPrefix(form, "lines")
-	if !ok || !strings.ContainsAny(value, "\r\n") {
-		return "", false
-	}
-	lineEnd, indent := "\n", ""
-	if after, found := strings.CutPrefix(rest, "-crlf"); found {
-		lineEnd, rest = "\r\n", after
-	} else if after, found := strings.CutPrefix(rest, "-flat"); found {
-		lineEnd, rest = "", after
-	}
-	for _, unit := range [...]struct{ letter, text string }{{"t", "\t"}, {"s", " "}} {
-		count, after, found := strings.Cut(rest, unit.letter)
-		if n, err := strconv.Atoi(count); found && err == nil && -match.MaxGap <= n && n < 0 && count == strconv.Itoa(n) {
-			indent, rest = indent+strings.Repeat(unit.text, -n), after
-		}
-	}
-	if rest != "" && rest != "-all" {
-		return "", false
-	}
-	lines := strings.Split(withLF(trim(value)), "\n")
-	for i := 1; i < len(lines); i++ {
-		if lines[i] != "" || rest == "-all" {
-			lines[i] = indent + lines[i]
-		}
-	}
-	return strings.Join(lines, lineEnd), true
-}
-
-// layoutOf returns the layout in which value is text, if there is one.
-func layoutOf(value, text string) (form string, ok bool) {
-	added := func(s string) int { return strings.Count(text, s) - strings.Count(trim(value), s) }
-	lines := strings.Split(withLF(trim(value)), "\n")[1:]
-	filled := 0
-	for _, line := range lines {
-		filled += min(len(line), 1)
-	}
-	base := "lines"
-	if strings.Contains(text, "\r\n") {
-		base += "-crlf"
-	} else if !strings.Contains(text, "\n") {
-		base += "-flat"
-	}
-	for _, try := range [...]struct {
-		indented int
-		suffix   string
-	}{{filled, ""}, {len(lines), "-all"}} {
-		form = base
-		if tabs := added("\t") / max(try.indented, 1); tabs > 0 {
-			form += "-" + strconv.Itoa(tabs) + "t"
-		}
-		if spaces := added(" ") / max(try.indented, 1); spaces > 0 {
-			form += "-" + strconv.Itoa(spaces) + "s"
-		}
-		if laidOut, ok := layOut(value, form+try.suffix); ok && laidOut == text {
-			return form + try.suffix, true
-		}
-	}
-	return "", false
 }

@@ -15,13 +15,21 @@ func isName(key string, hasEquals bool, written string) bool {
 	case !validName(key):
 		return false
 	case !hasEquals:
-		return key == strings.ToUpper(key) && unicode.IsLetter(rune(key[0])) &&
-			(strings.Contains(key, "_") || len(key) < 16 && !looksSecret(key))
-	case strings.Trim(written, "=") == "": // perhaps the padding of base64
+		isToken := func(word string) bool { return len(word) >= 16 || looksSecret(word) }
+		return key == strings.ToUpper(key) && unicode.IsLetter(rune(key[0])) && !slices.ContainsFunc(strings.Split(key, "_"), isToken)
+	case strings.Trim(written, "=") == "" && (len(key)+1+len(written))%4 == 0: // perhaps base64 with its padding
 		mixedCase := key != strings.ToUpper(key) && key != strings.ToLower(key)
-		return !mixedCase || (len(key)+1+len(written))%4 != 0 || !looksSecret(key) || strings.Contains(key, "_") && len(key) < 32
+		return written == "" && (!mixedCase || !looksSecret(key) || strings.Contains(key, "_") && len(key) < 32)
 	}
 	return true
+}
+
+// namesSecret reports whether a word reads like the name of a secret.
+func namesSecret(word string) bool {
+	word = strings.ToLower(word)
+	return slices.ContainsFunc([]string{"_", "pass", "pw", "secret", "token", "key", "old"}, func(hint string) bool {
+		return strings.Contains(word, hint)
+	})
 }
 
 // looksSecret reports whether a word is unlike those of prose: it mixes letters
@@ -69,7 +77,7 @@ func commentValues(comment string) (values []string, hide bool) {
 	switch {
 	case hasEquals && s.kind == assignment && strings.Contains(s.head, "="):
 		hide = true
-		isProse := key != strings.ToUpper(key) && !strings.Contains(key, "_") && strings.Contains(s.head, " =")
+		isProse := key != strings.ToUpper(key) && !namesSecret(key) // "# scope=repo", "# default = off"
 		if looksSecret(s.value) || !isProse && !isSetting(s.value) {
 			values = s.spellings()
 		}
@@ -82,16 +90,28 @@ func commentValues(comment string) (values []string, hide bool) {
 	case len(comment) >= 16 && looksSecret(comment):
 		return []string{comment}, true
 	}
+	announced := false // by "was" or "old token:"
 	for word := range strings.FieldsFuncSeq(comment, isSpace) {
-		name, value, _ := strings.Cut(word, "=")
+		bare := strings.Trim(word, wordPunctuation)
+		name, value, _ := strings.Cut(strings.TrimLeft(bare, "#"), "=")
 		value = strings.Trim(value, wordPunctuation)
-		if validName(strings.TrimLeft(name, "#"+wordPunctuation)) && looksSecret(value) {
+		switch {
+		case validName(name) && looksSecret(value):
 			values = append(values, value)
-		} else if urlPassword(word) != "" && looksSecret(urlPassword(word)) {
-			values = append(values, strings.Trim(word, wordPunctuation))
+		case announced && len(bare) >= 12 && looksSecret(bare), looksSecret(urlPassword(bare)):
+			values = append(values, bare)
 		}
+		announced = strings.EqualFold(bare, "was") || strings.HasSuffix(word, ":") && namesSecret(word)
 	}
 	return values, hide || len(values) > 0
+}
+
+// tailValues is commentValues for the inline comment of an assignment.
+func (s statement) tailValues() (values []string, hide bool) {
+	if tail := trim(s.tail); s.written == "" && looksSecret(tail) {
+		return []string{tail}, true // older python-dotenv reads "NAME= #abc123" as a value
+	}
+	return commentValues(commentText(s.tail))
 }
 
 // strayValues returns what may be secret in a malformed line: the line, what it
@@ -117,7 +137,10 @@ func strayValues(line string) []string {
 		}
 		_, value, _ = readValue("=" + value) // drops an inline comment
 		value = strings.TrimRight(value[1:], `"'`)
-		if looksSecret(value) || !isSetting(value) && (line[i] == '=' || strings.Contains(line[:i], "_")) {
+		key := trim(strings.TrimPrefix(line[:i], "export "))
+		assigns := strings.Contains(key, "_") || line[i] == ':' && namesSecret(key) ||
+			line[i] == '=' && (validName(key) || key == strings.ToUpper(key) || namesSecret(key))
+		if looksSecret(value) || assigns && !isSetting(value) {
 			values = append(values, value)
 		}
 	}
@@ -134,7 +157,7 @@ func (s statement) spellings() []string {
 	if s.written == s.value {
 		return []string{s.value}
 	}
-	return slices.Compact([]string{s.value, withLF(s.written[1 : len(s.written)-1])})
+	return slices.Compact([]string{s.value, s.written[1 : len(s.written)-1]})
 }
 
 func commentText(comment string) string {
@@ -151,7 +174,7 @@ func findLeftovers(list []statement, current map[string]int) (values []string) {
 			if current[s.name] == i {
 				spellings = spellings[1:]
 			}
-			inComment, _ := commentValues(commentText(s.tail))
+			inComment, _ := s.tailValues()
 			values = append(append(values, spellings...), inComment...)
 		case malformed:
 			for line := range strings.Lines(withLF(s.head)) {

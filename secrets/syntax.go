@@ -89,7 +89,7 @@ func readStatement(text string) statement {
 	}
 	key, rest := readKey(rest)
 	if key == "" {
-		return upToLineEnd(malformed, rest, strings.HasPrefix(rest, "'"))
+		return upToLineEnd(malformed, rest, strings.HasPrefix(rest, "'") && !strings.HasPrefix(rest, "''"))
 	}
 	s := statement{kind: assignment, name: strings.ToUpper(key)}
 	after, hasEquals := strings.CutPrefix(skipSpaces(rest), "=")

@@ -86,12 +86,9 @@ func (c *vaultContent) issues(p placeholder) bool {
 	if p.name == hiddenName && p.form == hiddenForm {
 		return true
 	}
-	value, known := c.values[strings.ToUpper(p.name)]
-	if !known || p.form == partialForm {
-		return known
-	}
-	_, known = render(value, p.form)
-	return known
+	_, known := c.values[strings.ToUpper(p.name)]
+	_, _, isForm := parseForm(p.form)
+	return known && (isForm || p.form == partialForm)
 }
 
 // Names returns the names that can be revealed, in upper case and in order.

@@ -51,7 +51,6 @@ func Compile(patterns []Pattern) *Set {
 	var byKind [kinds][]int32
 	var long, short []string
 	var tiny byteSieve
-	shortStride := 4
 	for i, p := range patterns {
 		set.lengths[i] = int32(len(p.Text))
 		byKind[p.Kind] = append(byKind[p.Kind], int32(i))
@@ -60,10 +59,10 @@ func Compile(patterns []Pattern) *Set {
 			head, _, _ = strings.Cut(head, " ")
 		}
 		switch {
-		case len(head) >= headSize:
+		case len(head) >= 7: // enough for four bytes in every four
 			long = append(long, head)
 		case len(head) >= 4:
-			short, shortStride = append(short, head), min(shortStride, len(head)-3)
+			short = append(short, head)
 		default:
 			tiny.add(head[0])
 		}
@@ -74,10 +73,10 @@ func Compile(patterns []Pattern) *Set {
 		}
 	}
 	if len(long) > 0 {
-		set.sieves = append(set.sieves, newGramSieve(long, 8, 4))
+		set.sieves = append(set.sieves, newGramSieve(long))
 	}
 	if len(short) > 0 {
-		set.sieves = append(set.sieves, newGramSieve(short, 4, shortStride))
+		set.sieves = append(set.sieves, newShortSieve(short))
 	}
 	if len(tiny.all) > 0 {
 		set.sieves = append(set.sieves, &tiny)

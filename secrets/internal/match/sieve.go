@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 )
 
 // headSize is the most of a pattern's start that any sieve needs to see.
@@ -18,9 +19,14 @@ type sieve interface {
 // gramSieve hashes a few bytes at every stride-th position. A head of
 // width+stride-1 bytes covers one such sample wherever it starts, so the table
 // holds the first stride samples of each head.
+//
+// The table is a Bloom filter. The hash of a sample chooses a word and a first
+// bit. A second bit confirms it: from all eight bytes at the sample if the head
+// is long enough, and else from the same hash.
 type gramSieve struct {
-	table         []uint64 // a Bloom filter with both bits of a sample in one word
-	width, stride int
+	table  []uint64
+	factor uint64 // the multiplier, shifted so that bytes past the width fall off the top
+	stride int
 }
 
 const (
@@ -28,69 +34,126 @@ const (
 	wordShift  = 44 // the top 20 bits of a hash choose the word
 )
 
-func newGramSieve(heads []string, width, stride int) *gramSieve {
-	words := 1 << min(max(bits.Len(uint(len(heads)*stride)), 6), 64-wordShift)
-	s := &gramSieve{table: make([]uint64, words), width: width, stride: stride}
+// newGramSieve takes heads of four bytes or more.
+func newGramSieve(heads []string) *gramSieve {
+	shortest := len(slices.MinFunc(heads, func(a, b string) int { return len(a) - len(b) }))
+	s := &gramSieve{factor: multiplier, stride: min(4, shortest-3)}
+	if shortest < headSize {
+		s.factor <<= 32
+	}
+	s.table = make([]uint64, 1<<min(max(bits.Len(uint(len(heads)*s.stride))+1, 8), 64-wordShift))
 	for _, head := range heads {
-		for offset := range stride {
-			var sample [8]byte
-			copy(sample[:width], head[offset:])
-			hash := binary.LittleEndian.Uint64(sample[:]) * s.factor()
-			s.table[int(hash>>wordShift)&(words-1)] |= 1<<(hash>>38&63) | 1<<(hash>>32&63)
+		for offset := range s.stride {
+			var padded [8]byte
+			whole := copy(padded[:], head[offset:]) == len(padded)
+			sample := binary.LittleEndian.Uint64(padded[:])
+			word, first, wide, narrow := s.locate(sample)
+			if *word |= first; whole {
+				*word |= wide
+			} else {
+				*word |= narrow
+			}
 		}
 	}
 	return s
 }
 
-// factor is the multiplier, shifted so that bytes past the width fall off the top.
-func (s *gramSieve) factor() uint64 { return uint64(multiplier) << (64 - 8*s.width) }
+func (s *gramSieve) locate(sample uint64) (word *uint64, first, wide, narrow uint64) {
+	hash := sample * s.factor
+	return &s.table[int(hash>>wordShift)&(len(s.table)-1)],
+		1 << (hash >> 38 & 63), 1 << ((sample ^ sample>>29) * multiplier >> 58), 1 << (hash >> 32 & 63)
+}
 
 func (s *gramSieve) next(text []byte, from int) (first, last int) {
-	factor, table := s.factor(), s.table
 	for at := from + s.stride - 1; ; at += s.stride {
-		if s.stride == 4 {
-			at = skipBlocks(text, at, table, factor)
-		}
+		at = s.skip(text, at)
 		var sample uint64
 		switch {
 		case at+8 <= len(text):
 			sample = binary.LittleEndian.Uint64(text[at:])
-		case at+s.width <= len(text):
+		case at+4 <= len(text):
 			sample = uint64(binary.LittleEndian.Uint32(text[at:]))
 		default:
 			return len(text), len(text)
 		}
-		hash := sample * factor
-		if word := table[int(hash>>wordShift)&(len(table)-1)]; word>>(hash>>38&63)&(word>>(hash>>32&63))&1 != 0 {
+		if word, first, wide, narrow := s.locate(sample); *word&first != 0 && *word&(wide|narrow) != 0 {
 			return at - s.stride + 1, at
 		}
 	}
 }
 
-// skipBlocks is the hot loop. It passes over samples four bytes apart, and stops
-// at one whose first bit is set or near the end of text.
-func skipBlocks(text []byte, at int, table []uint64, factor uint64) int {
-	mask := uint64(len(table) - 1)
+// skip is the hot loop. It stops at a sample whose first bit is set, or near the end of text.
+func (s *gramSieve) skip(text []byte, at int) int {
+	table, factor, mask := s.table, s.factor, uint64(len(s.table)-1)
 	if len(table) == 0 {
-		return at
+		return at // never; it spares the bounds checks below
 	}
 	hit := func(sample []byte) bool {
 		hash := binary.LittleEndian.Uint64(sample) * factor
 		return table[hash>>wordShift&mask]&(1<<(hash>>38&63)) != 0
 	}
-	for ; at+20 <= len(text); at += 16 {
-		switch block := text[at : at+20 : at+20]; {
+	// Masking the stride tells the compiler that four samples fit a block.
+	for stride := s.stride & 7; at+32 <= len(text); at += 4 * stride {
+		switch block := text[at : at+32 : at+32]; {
 		case hit(block):
 			return at
-		case hit(block[4:]):
-			return at + 4
-		case hit(block[8:]):
-			return at + 8
-		case hit(block[12:]):
-			return at + 12
+		case hit(block[stride:]):
+			return at + stride
+		case hit(block[2*stride:]):
+			return at + 2*stride
+		case hit(block[3*stride:]):
+			return at + 3*stride
 		}
 	}
 	return at
+}
+
+// shortSieve serves a few heads that are too short to sample every fourth byte.
+// It compares eight places at a time with three bytes of each head.
+type shortSieve []shortHead
+
+// maxShortHeads is about where hashing every position becomes faster.
+const maxShortHeads = 4
+
+// shortHead holds the bytes at offsets 0, 1 and 3, each eight times over.
+type shortHead struct{ first, second, fourth uint64 }
+
+const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
+
+func newShortSieve(heads []string) sieve {
+	var s shortSieve
+	for _, head := range heads {
+		if h := (shortHead{uint64(head[0]) * lowBits, uint64(head[1]) * lowBits, uint64(head[3]) * lowBits}); !slices.Contains(s, h) {
+			if s = append(s, h); len(s) > maxShortHeads {
+				return newGramSieve(heads)
+			}
+		}
+	}
+	return s
+}
+
+func (s shortSieve) next(text []byte, from int) (first, last int) {
+	for ; from+11 <= len(text); from += 8 {
+		block := text[from : from+11 : from+11]
+		a, b, d := binary.LittleEndian.Uint64(block), binary.LittleEndian.Uint64(block[1:]), binary.LittleEndian.Uint64(block[3:])
+		var zeros uint64
+		for _, h := range s {
+			differences := (a ^ h.first) | (b ^ h.second) | (d ^ h.fourth)
+			zeros |= (differences - lowBits) &^ differences
+		}
+		if zeros &= highBits; zeros != 0 { // the lowest bit marks the first byte that is zero
+			from += bits.TrailingZeros64(zeros) / 8
+			return from, from
+		}
+	}
+	for ; from+4 <= len(text); from++ {
+		for _, h := range s {
+			if text[from] == byte(h.first) && text[from+1] == byte(h.second) {
+				return from, from
+			}
+		}
+	}
+	return len(text), len(text)
 }
 
 // byteSieve serves heads too short to hash, such as the "{" of a JSON document.
