@@ -53,7 +53,8 @@ func (o Options) Format(state fmt.State, verb rune) {
 // one for the whole process. It is safe for concurrent use, and runs no
 // goroutine between calls.
 type ContextBuilder struct {
-	// Behind a pointer, so that printing a builder shows none of it.
+	// fmt follows at most one pointer below the top, and every secret lies
+	// behind two, so printing a builder shows none.
 	*builder
 }
 
@@ -61,12 +62,12 @@ type builder struct {
 	counter      tokens.Counter
 	builtin      *project.Project // may be nil
 	instructions agentsmd.Options
-	maskOnly     []string
+	maskOnly     *secretSet
 	matcher      tree.Matcher
 
-	folders  folders
-	homeless results // of requests with no folder on disk
-	history  history
+	folders  *folders
+	homeless *results // of requests with no folder on disk
+	history  *history
 }
 
 // NewBuilder returns a builder. It fails if an option is invalid or Builtin
@@ -75,7 +76,11 @@ func NewBuilder(opts Options) (*ContextBuilder, error) {
 	if opts.WarmFolders < 0 {
 		return nil, errors.New("WarmFolders is negative")
 	}
-	b := &builder{counter: opts.Counter, maskOnly: slices.Clone(opts.MaskOnly), matcher: opts.Matcher}
+	b := &builder{
+		counter: opts.Counter, matcher: opts.Matcher,
+		maskOnly: &secretSet{path: "Options.MaskOnly", credentials: slices.Clone(opts.MaskOnly)},
+		folders:  &folders{byDir: map[string]*folder{}}, homeless: new(results), history: new(history),
+	}
 	if b.counter == nil {
 		b.counter = tokens.CL100K()
 	}
@@ -94,7 +99,7 @@ func NewBuilder(opts Options) (*ContextBuilder, error) {
 		}
 	}
 	const perRequest = 3 // its project, working and global folders
-	b.folders.limit, b.folders.byDir = max(cmp.Or(opts.WarmFolders, 64), perRequest), map[string]*folder{}
+	b.folders.limit = max(cmp.Or(opts.WarmFolders, 64), perRequest)
 	if !opts.NoWatches {
 		b.folders.watcher = snapshot.NewWatcher(0)
 	}
@@ -134,7 +139,7 @@ func (b *ContextBuilder) Build(ctx context.Context, req Request) (*Turn, error) 
 // maskError masks err with vault, or with what is known without one.
 func (b *builder) maskError(err error, req *Request, vault *secrets.Vault) error {
 	if vault == nil {
-		vault = secrets.New(req.Secrets).MaskOnly(b.maskOnly...)
+		vault = secrets.New(req.Secrets).MaskOnly(b.maskOnly.credentials...)
 	}
 	if message := err.Error(); vault.Mask(message) == message {
 		return err // whole, for errors.As

@@ -62,9 +62,10 @@ type folders struct {
 	// on one folder writes no shared memory.
 	clock atomic.Uint64
 
-	mu     sync.RWMutex
-	byDir  map[string]*folder
-	closed bool
+	closed atomic.Bool
+
+	mu    sync.RWMutex
+	byDir map[string]*folder
 }
 
 func (w *folders) touch(f *folder) {
@@ -93,7 +94,7 @@ func (w *folders) get(dir string) *folder {
 func (w *folders) add(dir string) (added, evicted *folder) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if known := w.byDir[dir]; known != nil || w.closed {
+	if known := w.byDir[dir]; known != nil || w.closed.Load() {
 		return known, nil
 	}
 	if len(w.byDir) >= w.limit {
@@ -119,7 +120,8 @@ func (f *folder) close() {
 func (w *folders) close() error {
 	w.mu.Lock()
 	all := w.byDir
-	w.byDir, w.closed = nil, true
+	w.byDir = nil
+	w.closed.Store(true)
 	w.mu.Unlock()
 	// First, since closing the instance ends all its watches in one call.
 	err := w.watcher.Close()

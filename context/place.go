@@ -16,6 +16,9 @@ type place struct {
 }
 
 func (b *builder) place(req *Request) (at place, err error) {
+	if b.folders.closed.Load() {
+		return at, ErrClosed
+	}
 	if req.Dir != "" && req.FS != nil {
 		return at, errors.New("the request has both Dir and FS")
 	}
@@ -56,7 +59,7 @@ func (b *builder) resultsOf(at *place) *results {
 	if f := cmp.Or(at.files(), at.global); f != nil && f.fsys == nil {
 		return &f.results
 	}
-	return &b.homeless
+	return b.homeless
 }
 
 // workInside returns the working folder's slash path in the project, if it is there.

@@ -2,7 +2,6 @@ package projectctx
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/situate-dev/situate/context/internal/prompt"
@@ -47,7 +46,7 @@ func (t *Turn) Volatile() string { return t.told.Volatile.Text }
 
 // Sections returns the text in its sections, which join up to Text().
 func (t *Turn) Sections() []Section {
-	var sections []Section
+	sections := []Section{}
 	t.eachSection(func(s prompt.Section, stable bool) {
 		sections = append(sections, Section{Name: s.Name, Title: s.Title, Text: s.Text, Stable: stable})
 	})
@@ -63,7 +62,7 @@ func (t *turn) eachSection(visit func(s prompt.Section, stable bool)) {
 }
 
 // Diagnostics returns what was cut, skipped, overridden or refused, by path and line.
-func (t *Turn) Diagnostics() []Diagnostic { return slices.Clone(t.diagnostics()) }
+func (t *Turn) Diagnostics() []Diagnostic { return append([]Diagnostic{}, t.diagnostics()...) }
 
 // Tokens returns the count of Text(), made on first use.
 func (t *Turn) Tokens() int { return t.tokens() }

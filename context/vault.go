@@ -77,7 +77,7 @@ func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 	next := &stacked{sets: []secretSet{
 		secretsOf(g.builtin, builtinPrefix), secretsOf(global, globalPrefix), secretsOf(own, ""),
 		{path: "Request.Secrets", values: maps.Clone(g.req.Secrets)},
-		{path: "Options.MaskOnly", credentials: g.maskOnly},
+		*g.maskOnly,
 	}}
 	remember := func(kind, name string, set secretSet) {
 		if name != "" {
