@@ -101,6 +101,7 @@ type key struct {
 type record struct {
 	key
 	hash     string // of all of it, however much was shown
+	importer string // the hash of the path of the file that imported it, if one did
 	extent   extent
 	volatile bool // its absence from a turn does not mean that it is gone
 	owed     bool // a rule that an update had no room to send whole
@@ -122,7 +123,7 @@ func appendRecord(line []byte, r record) []byte {
 		if r.owed {
 			flags |= owedFlag
 		}
-		line = append(line, strconv.Itoa(flags)+" "+strconv.Itoa(r.repeat)+" "+r.hash+" "...)
+		line = append(line, strconv.Itoa(flags)+" "+strconv.Itoa(r.repeat)+" "+r.hash+" "+r.importer+" "...)
 	}
 	// Quoting is slow, and few names need it.
 	if strings.HasPrefix(r.name, `"`) || strings.Contains(r.name, "\n") {
@@ -140,8 +141,8 @@ func parseRecord(line string) (r record, ok bool) {
 	switch r.subject {
 	case aPath:
 	case aFile, aText, aList, aNote:
-		fields := strings.SplitN(r.name, " ", 4)
-		if len(fields) < 4 {
+		fields := strings.SplitN(r.name, " ", 5)
+		if len(fields) < 5 {
 			return record{}, false
 		}
 		flags, flagsErr := strconv.Atoi(fields[0])
@@ -150,7 +151,7 @@ func parseRecord(line string) (r record, ok bool) {
 			return record{}, false
 		}
 		r.extent, r.volatile, r.owed = extent(flags&3), flags&volatileFlag != 0, flags&owedFlag != 0
-		r.repeat, r.hash, r.name = repeat, fields[2], fields[3]
+		r.repeat, r.hash, r.importer, r.name = repeat, fields[2], fields[3], fields[4]
 	default:
 		return record{}, false
 	}

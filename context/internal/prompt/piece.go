@@ -113,7 +113,9 @@ func (p *piece) dropped() view {
 		v.lost = entryCount(len(p.block.Tree.Paths()))
 	case listKind:
 		v.lost = entryCount(len(p.entries))
-	default:
+	case textKind:
+		v.lost = "text"
+	case fileKind:
 		v.line = p.file.lineAt(0)
 		v.lost = lineRange(v.line, p.file.lastLine())
 	}

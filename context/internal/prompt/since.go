@@ -62,6 +62,9 @@ func factsOf(p *Part) facts {
 		case fileKind:
 			// Who imported it depends on Paths, and is no reason to repeat it.
 			r.subject, r.hash = aFile, sum(v.file.AppliesTo, v.file.Text)
+			if v.file.ImportedBy != "" {
+				r.importer = sum(v.file.ImportedBy)
+			}
 		}
 		all.list = append(all.list, fact{record: r, view: v})
 	}
@@ -138,12 +141,10 @@ func (t Turn) compare(known []record) *update {
 			told[r.key] = r
 		}
 	}
-	present := make(map[string]bool, len(u.list))
 	for i := range u.list {
 		f := &u.list[i]
 		old, found := told[f.key]
 		delete(told, f.key)
-		present[f.name] = true
 		if found && old.hash == f.hash && old.extent >= f.extent {
 			f.extent, f.owed = old.extent, old.owed
 			continue
@@ -151,28 +152,47 @@ func (t Turn) compare(known []record) *update {
 		u.send[i] = true
 		f.owed = f.note == "" && f.view.block.Rank == Rule && f.extent != whole
 	}
-	for _, r := range known {
-		if _, absent := told[r.key]; !absent {
-			continue
-		}
+	if len(told) > 0 {
+		t.compareAbsent(u, slices.DeleteFunc(known, func(r record) bool { _, absent := told[r.key]; return !absent }))
+	}
+	t.compareTrees(u, knownPaths)
+	return u
+}
+
+// compareAbsent tells what is withdrawn from what is only out of scope.
+func (t Turn) compareAbsent(u *update, absent []record) {
+	var (
+		present  = map[string]bool{} // names
+		said     = map[string]bool{} // hashes of texts
+		complete = map[string]bool{} // hashes of the files that have no import outside this turn
+		resend   = map[string]bool{}
+	)
+	for _, f := range u.list {
+		present[f.name], said[f.hash], complete[sum(f.name)] = true, true, true
+	}
+	outOfScope := func(r record) bool {
+		// An import may also be left out because its text is said elsewhere.
+		noLongerImported := complete[r.importer] && !said[r.hash]
+		return r.subject == aFile && !present[r.name] && !noLongerImported && !t.deleted(r.name)
+	}
+	for _, r := range absent {
 		switch {
-		case r.volatile && (r.subject == aNote || r.subject == aFile && !present[r.name] && !t.deleted(r.name)):
+		case r.volatile && (r.subject == aNote || outOfScope(r)):
 			if r.name = t.mask(r.name); len(u.unseenRules) < maxOutOfSight {
 				u.unseenRules = append(u.unseenRules, r)
 			}
 		case r.subject == aNote:
 		case !present[r.name]:
-			present[r.name] = true
+			present[r.name], complete[sum(r.name)] = true, true
 			u.removed = append(u.removed, Entry{Name: t.mask(r.name)})
 		case r.subject != aFile:
-			// A namesake stays, which the model can only tell if it is sent again.
-			for i, f := range u.list {
-				u.send[i] = u.send[i] || f.name == r.name
-			}
+			// Part of a section stays, which the model can only tell if it is sent again.
+			resend[r.name] = true
 		}
 	}
-	t.compareTrees(u, knownPaths)
-	return u
+	for i, f := range u.list {
+		u.send[i] = u.send[i] || resend[f.name]
+	}
 }
 
 func (t Turn) compareTrees(u *update, known []string) {

@@ -113,6 +113,18 @@ func TestARuleIsSentOnceHoweverPathsAlternate(t *testing.T) {
 	assert.Contains(t, text, apiRule.Text, "it came back")
 }
 
+func TestAnImportGoesWithItsImporter(t *testing.T) {
+	first := prompt.File{Path: "first.md", ImportedBy: apiRule.Path, Text: "One."}
+	second := prompt.File{Path: "second.md", ImportedBy: first.Path, Text: "Two."}
+	cp := turnOf(t, 0, base, content(rules(apiRule, first, second))).Checkpoint()
+
+	text, _ := since(t, turnOf(t, 0, base, content(rules(apiRule))), cp)
+	assert.Contains(t, text, "in force:\n- first.md\n- second.md\n")
+
+	text, _ = since(t, turnOf(t, 0, base, content(rules(prompt.File{Path: "copy.md", Text: "Two."}, apiRule, first))), cp)
+	assert.NotContains(t, text, "Removed", "it was left out as a repeat")
+}
+
 func TestARuleThatChangesPartIsNeitherRemovedNorRepeated(t *testing.T) {
 	always, scoped := turnOf(t, 0, base, content()), turnOf(t, 0, content(projectBlock), content(rules(rootRule)))
 	text, cp := since(t, scoped, always.Checkpoint())
@@ -287,7 +299,7 @@ func TestStaleCheckpoints(t *testing.T) {
 	require.NoError(t, try(good))
 
 	bad := [][]byte{foreign, zero, []byte("junk")}
-	for _, tail := range []string{"?\n", "\n", "f1\n", "fx 0 h n\n", "p\"\n", "p", strings.Repeat("p\n", 200_000), "p" + strings.Repeat("x", 5<<20) + "\n"} {
+	for _, tail := range []string{"?\n", "\n", "f1\n", "fx 0 h  n\n", "p\"\n", "p", strings.Repeat("p\n", 200_000), "p" + strings.Repeat("x", 5<<20) + "\n"} {
 		bad = append(bad, sealed(t, lines+tail))
 	}
 	for i := range good {
@@ -311,7 +323,7 @@ func FuzzCheckpoint(f *testing.F) {
 	turn := turnOf(f, 2000, base, content(rules(apiRule), treeBlock(treeOf("a/", "a/b", "\"c\n\xff"))))
 	header, records, _ := strings.Cut(linesOf(turn.Checkpoint()), "\n")
 	f.Add(records)
-	f.Add("f2 0 h </ctx>\np</ctx>\nt10 0 h section project\nn12 0  x\n")
+	f.Add("f2 0 h  </ctx>\np</ctx>\nt10 0 h  section project\nn12 0   x\n")
 	f.Fuzz(func(t *testing.T, records string) {
 		var cp prompt.Checkpoint
 		require.NoError(t, cp.UnmarshalText([]byte(records)))

@@ -1,0 +1,313 @@
+package projectctx_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/context/contexttest"
+	"github.com/situate-dev/situate/context/tokens"
+)
+
+// chat is a host that freezes the first turn's text and appends the changes.
+type chat struct {
+	t       *testing.T
+	builder *projectctx.ContextBuilder
+	req     projectctx.Request
+	turn    *projectctx.Turn
+	told    projectctx.Checkpoint
+	system  string
+	rules   map[string]string // what a model that read everything holds to be in force
+}
+
+func newChat(t *testing.T, req projectctx.Request) *chat {
+	c := &chat{t: t, builder: builderCounting(t, nil), req: req, rules: map[string]string{}}
+	c.next(req.Paths...)
+	return c
+}
+
+var (
+	toldFile    = regexp.MustCompile(`(?s)<ctx-file path="([^"]*)"[^\n]*>\n(.*?)</ctx-file>`)
+	toldRemoved = regexp.MustCompile(`no longer in force:\n((?:- .*\n)+)`)
+)
+
+// next builds a turn and returns what is appended for it.
+func (c *chat) next(paths ...string) string {
+	c.t.Helper()
+	var err error
+	c.req.Paths = paths
+	c.turn, err = c.builder.Build(c.t.Context(), c.req)
+	require.NoError(c.t, err)
+	news, err := c.turn.Since(c.told)
+	c.told = c.turn.CheckpointAfter(c.told)
+	read := news
+	if err != nil {
+		require.ErrorIs(c.t, err, projectctx.ErrStaleCheckpoint)
+		c.system, read = c.turn.Text(), c.turn.Text()
+		clear(c.rules)
+	}
+	if removed := toldRemoved.FindStringSubmatch(read); removed != nil {
+		for line := range strings.Lines(removed[1]) {
+			delete(c.rules, strings.TrimSpace(line[2:]))
+		}
+	}
+	for _, file := range toldFile.FindAllStringSubmatch(read, -1) {
+		c.rules[file[1]] = file[2]
+	}
+	return news
+}
+
+// restart keeps nothing but what a host would have stored.
+func (c *chat) restart() {
+	stored, err := json.Marshal(c.told)
+	require.NoError(c.t, err)
+	c.builder, c.told = builderCounting(c.t, nil), projectctx.Checkpoint{}
+	require.NoError(c.t, json.Unmarshal(stored, &c.told))
+}
+
+// write replaces a file, which may be a hard link to one that must not change.
+func (c *chat) write(name, text string) {
+	c.remove(name)
+	name = filepath.Join(c.req.Dir, name)
+	require.NoError(c.t, os.MkdirAll(filepath.Dir(name), 0o700))
+	require.NoError(c.t, os.WriteFile(name, []byte(text), 0o600))
+}
+
+func (c *chat) remove(name string) {
+	require.NoError(c.t, os.RemoveAll(filepath.Join(c.req.Dir, name)))
+}
+
+func chatIn(t *testing.T, archive string, paths ...string) *chat {
+	return newChat(t, projectctx.Request{Dir: contexttest.Dir(t, contexttest.Archive(t, archive)), Paths: paths})
+}
+
+const twoAreas = `
+-- AGENTS.md --
+Run the tests.
+-- api/AGENTS.md --
+Version every route. @routes.md
+-- api/routes.md --
+Routes are plural.
+-- web/AGENTS.md --
+No inline styles.
+-- .claude/rules/go.md --
+---
+paths: "**/*.go"
+---
+Wrap errors.
+`
+
+func TestSinceSendsARuleOnceHoweverPathsAlternate(t *testing.T) {
+	c := chatIn(t, twoAreas, "api/a.go")
+	assert.Contains(t, c.next("web/a.ts"), "No inline styles.")
+	for _, paths := range [][]string{{"api/a.go"}, {"web/a.ts"}, nil, {"web/a.ts", "api/b.go"}, {"api/a.go"}} {
+		assert.Empty(t, c.next(paths...), paths)
+	}
+}
+
+func TestSinceWithdrawsARuleThatNoLongerHolds(t *testing.T) {
+	for name, test := range map[string]struct {
+		change func(*chat)
+		gone   string
+	}{
+		"deleted":             {func(c *chat) { c.remove("api/AGENTS.md") }, "api/AGENTS.md"},
+		"folder deleted":      {func(c *chat) { c.remove("api") }, "api/AGENTS.md"},
+		"emptied":             {func(c *chat) { c.write("api/AGENTS.md", "") }, "api/AGENTS.md"},
+		"overridden":          {func(c *chat) { c.write("api/AGENTS.override.md", "Anything goes.") }, "api/AGENTS.md"},
+		"import deleted":      {func(c *chat) { c.remove("api/routes.md") }, "api/routes.md"},
+		"path rule deleted":   {func(c *chat) { c.remove(".claude/rules/go.md") }, ".claude/rules/go.md"},
+		"stable file deleted": {func(c *chat) { c.remove("AGENTS.md") }, "AGENTS.md"},
+		"import dropped":      {func(c *chat) { c.write("api/AGENTS.md", "Version every route.") }, "api/routes.md"},
+	} {
+		for _, omit := range [][]string{nil, {projectctx.SectionTree}} {
+			t.Run(fmt.Sprint(name, omit), func(t *testing.T) {
+				c := newChat(t, projectctx.Request{Dir: contexttest.Dir(t, contexttest.Archive(t, twoAreas)), Paths: []string{"api/a.go"}, Omit: omit})
+				c.next("web/a.ts")
+				require.Contains(t, c.rules, test.gone)
+				test.change(c)
+				c.next("web/a.ts")
+				c.next("api/a.go")
+				assert.NotContains(t, c.rules, test.gone)
+				assert.Contains(t, c.rules, "web/AGENTS.md")
+				assert.Empty(t, c.next("api/a.go"))
+			})
+		}
+	}
+}
+
+func TestSinceDoesNotCallACollapsedPathRemoved(t *testing.T) {
+	c := chatIn(t, "-- src/x.go --\n-- src/y.go --\n")
+	for i := range 30 {
+		c.write(fmt.Sprintf("src/a%02d.go", i), "")
+	}
+	news := c.next()
+	require.NotContains(t, c.turn.Text(), "x.go")
+	assert.Contains(t, news, "+ src/a00.go\n")
+	assert.NotContains(t, news, "x.go")
+
+	c.remove("src/x.go")
+	news = c.next()
+	assert.Contains(t, news, "- src/x.go\n")
+	assert.NotContains(t, news, "y.go")
+}
+
+func TestSinceMasksAPathThatBecameASecret(t *testing.T) {
+	c := chatIn(t, "-- dump-"+budgetSecret+".txt --\n-- kept-"+budgetSecret+".txt --\n")
+	c.remove("dump-" + budgetSecret + ".txt")
+	c.req.Secrets = map[string]string{"KEY": budgetSecret}
+	news := c.next()
+	assert.Contains(t, news, "- dump-§§secret(KEY).txt\n")
+	contexttest.NoSecrets(t, c.turn.Secrets(), news+fmt.Sprint(c.told))
+}
+
+func TestSinceRefusesAnotherProjectsCheckpoint(t *testing.T) {
+	one, other := chatIn(t, twoAreas), chatIn(t, twoAreas)
+	for _, cp := range []projectctx.Checkpoint{other.told, {}} {
+		_, err := one.turn.Since(cp)
+		assert.ErrorIs(t, err, projectctx.ErrStaleCheckpoint)
+	}
+}
+
+var conversationAreas = []string{"drivers/net/loopback.c", "fs/ext4/inode.c", "drivers/net/tun.c", "kernel/sched/core.c", "mm/slab.c"}
+
+// conversationFolder returns a linked copy of SITUATE_LARGE, or a small folder of its shape.
+func conversationFolder(t *testing.T) string {
+	large := os.Getenv("SITUATE_LARGE")
+	if large == "" {
+		files := contexttest.Archive(t, "-- AGENTS.md --\n"+numberedRules("Root", 120)+"-- drivers/net/AGENTS.md --\n"+numberedRules("Net", 60)+
+			"-- tests.promptinclude.md --\nRun the tests.\n-- .a0proj/secrets.env --\nDEPLOY_TOKEN="+budgetSecret)
+		for _, folder := range []string{"arch/x86", "block", "drivers/net", "drivers/usb", "fs/ext4", "kernel/sched", "mm", "net/core"} {
+			for i := range 30 {
+				files[fmt.Sprintf("%s/unit_%d.c", folder, i)] = &fstest.MapFile{}
+			}
+		}
+		for _, name := range conversationAreas {
+			files[name] = &fstest.MapFile{}
+		}
+		return contexttest.Dir(t, files)
+	}
+	dir := t.TempDir()
+	require.NoError(t, fs.WalkDir(os.DirFS(large), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return os.MkdirAll(filepath.Join(dir, name), 0o700)
+		}
+		return os.Link(filepath.Join(large, name), filepath.Join(dir, name))
+	}), "SITUATE_LARGE must be on the file system of TMPDIR")
+	return dir
+}
+
+// promptCache is a provider that charges for what follows the prefix shared with the last request.
+type promptCache struct {
+	last             string
+	uncached, misses int
+}
+
+func (p *promptCache) send(request string) {
+	shared := 0
+	for shared < min(len(request), len(p.last)) && request[shared] == p.last[shared] {
+		shared++
+	}
+	if shared < len(p.last) {
+		p.misses++
+	}
+	p.uncached += tokens.CL100K().Count(request[shared:])
+	p.last = request
+}
+
+// docs/budgets.md quotes what this test logs.
+func TestFiftyTurnConversation(t *testing.T) {
+	const maxTokens = 8000
+	// The rule that changes before a turn; "" deletes it. That of turn 31 is out of scope then.
+	ruleChanges := map[int][2]string{
+		4:  {"fs/ext4/AGENTS.md", "Run xfstests for every journal change.\n"},
+		7:  {"drivers/net/AGENTS.md", numberedRules("Revised net", 50)},
+		13: {"AGENTS.md", numberedRules("Revised root", 110)},
+		17: {"style.promptinclude.md", "Wrap commit messages at 72 columns.\n"},
+		19: {"fs/ext4/AGENTS.md", "Run xfstests twice for every journal change.\n"},
+		25: {"kernel/AGENTS.md", "Never sleep with a spinlock held.\n"},
+		31: {"fs/ext4/AGENTS.md", ""},
+		38: {"tests.promptinclude.md", "Run the tests under KASAN.\n"},
+		44: {"style.promptinclude.md", ""},
+		47: {"drivers/net/AGENTS.md", ""},
+	}
+	c := newChat(t, projectctx.Request{Dir: conversationFolder(t), ShownAs: "/workspace", Paths: conversationAreas[:1], MaxTokens: maxTokens})
+	var (
+		since, resent, appended            promptCache
+		withNews, plain, withVolatile      string
+		talkTokens, newsTokens, quietTurns int
+	)
+	pending := map[string]string{} // changes that the model has yet to hear of
+	for n := range 50 {
+		path := conversationAreas[n/3%len(conversationAreas)]
+		c.write(path, fmt.Sprintf("/* edit %d */\n", n))
+		switch n % 10 {
+		case 2:
+			c.write(fmt.Sprintf("NOTES-%d.txt", n), "to do\n")
+		case 8:
+			c.remove(fmt.Sprintf("NOTES-%d.txt", n-6))
+		}
+		rule, changed := ruleChanges[n]
+		if changed && rule[1] == "" {
+			require.Contains(t, c.rules, rule[0])
+			c.remove(rule[0])
+		} else if changed {
+			c.write(rule[0], rule[1])
+		}
+		if n == 28 {
+			c.restart()
+		}
+
+		news := c.next(path)
+		if changed {
+			pending[rule[0]] = rule[1]
+		}
+		for name, text := range pending {
+			if inScope := strings.HasPrefix(path, name[:strings.LastIndex(name, "/")+1]); inScope || c.rules[name] == text {
+				require.Equal(t, text, c.rules[name], "turn %d: %s", n, name)
+				delete(pending, name)
+				changed = true
+			}
+		}
+		for _, file := range toldFile.FindAllStringSubmatch(c.turn.Text(), -1) {
+			require.Equal(t, file[2], c.rules[file[1]], "turn %d: %s", n, file[1])
+		}
+		if n%10 == 2 {
+			require.Contains(t, news, fmt.Sprintf("+ NOTES-%d.txt\n", n))
+		} else if n%10 == 8 {
+			require.Contains(t, news, fmt.Sprintf("- NOTES-%d.txt\n", n-6))
+		} else if !changed {
+			require.Empty(t, news, "turn %d", n)
+			quietTurns++
+		}
+		require.True(t, tokens.Fits(tokens.CL100K(), news, maxTokens))
+		contexttest.NoSecrets(t, c.turn.Secrets(), news)
+
+		talk := fmt.Sprintf("user: step %d, fix %s\ntool:\n%s", n, path, numberedRules("Output", 45))
+		talkTokens += tokens.CL100K().Count(talk)
+		newsTokens += tokens.CL100K().Count(news)
+		withNews, plain, withVolatile = withNews+news+talk, plain+talk, withVolatile+c.turn.Volatile()+talk
+		since.send(c.system + withNews)
+		resent.send(c.turn.Text() + plain)
+		appended.send(c.turn.Stable() + withVolatile)
+	}
+	assert.Empty(t, pending)
+	assert.Zero(t, since.misses, "every request is a prefix of the next")
+	assert.Less(t, 5*since.uncached, resent.uncached)
+	t.Logf("first text %d tokens, messages %d, updates %d; %d turns had no update", tokens.CL100K().Count(c.system), talkTokens, newsTokens, quietTurns)
+	t.Logf("Text once, then Since:     %7d uncached tokens, %2d broken prefixes", since.uncached, since.misses)
+	t.Logf("Stable, Volatile appended: %7d uncached tokens, %2d broken prefixes", appended.uncached, appended.misses)
+	t.Logf("Text at every turn:        %7d uncached tokens, %2d broken prefixes", resent.uncached, resent.misses)
+}
