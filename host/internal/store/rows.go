@@ -75,17 +75,18 @@ type Chat struct {
 	Profile   string
 	Preset    string
 	WorkDir   string // absolute; "" means the project's folder
+	Inherited bool   // WorkDir came from a project's default
 	CreatedAt time.Time
 	UpdatedAt time.Time
 }
 
 // ChatColumns is the select list that ScanChat reads.
-const ChatColumns = `id, ifnull(project, 0), profile, preset, work_dir, created_at, updated_at`
+const ChatColumns = `id, ifnull(project, 0), profile, preset, work_dir, inherited, created_at, updated_at`
 
 // ScanChat reads a row of ChatColumns.
 func (s *Store) ScanChat(row Scanner) (c Chat, err error) {
 	var created, updated int64
-	err = row.Scan(&c.ID, &c.Project, &c.Profile, &c.Preset, &c.WorkDir, &created, &updated)
+	err = row.Scan(&c.ID, &c.Project, &c.Profile, &c.Preset, &c.WorkDir, &c.Inherited, &created, &updated)
 	c.WorkDir, c.CreatedAt, c.UpdatedAt = s.FromStored(c.WorkDir), fromMillis(created), fromMillis(updated)
 	return c, err
 }

@@ -24,6 +24,7 @@ CREATE TABLE chats (
     profile    TEXT NOT NULL DEFAULT '',
     preset     TEXT NOT NULL DEFAULT '',
     work_dir   TEXT NOT NULL DEFAULT '',
+    inherited  INTEGER NOT NULL DEFAULT 0, -- work_dir is the project's choice, not the chat's
     created_at INTEGER NOT NULL DEFAULT 0,
     updated_at INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;

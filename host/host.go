@@ -1,0 +1,147 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/host/internal/chats"
+	"github.com/situate-dev/situate/host/internal/registry"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/host/knowledge"
+	"github.com/situate-dev/situate/host/memory"
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/project"
+)
+
+// Causes to test for with [errors.Is]. A call that fails with one changed nothing.
+var (
+	ErrUnknownProject = store.ErrUnknownProject
+	ErrUnknownChat    = store.ErrUnknownChat
+	ErrExists         = registry.ErrExists // an id or a folder is taken
+	ErrInvalid        = project.ErrInvalid // a bad id, folder, profile, preset or hash
+	ErrMissingFolder  = errors.New("the project's folder is missing")
+	ErrNewerSchema    = store.ErrNewerSchema // a later release wrote the database
+)
+
+// Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped.
+type Diagnostic = diag.Diagnostic
+
+// Actor is who makes a change. Its fields are Kind, an [ActorKind], and Name.
+type Actor = store.Actor
+
+// ActorKind says what sort of party an [Actor] is.
+type ActorKind = store.ActorKind
+
+// The kinds of actor.
+const (
+	User   = store.User
+	Agent  = store.Agent  // a model; it can approve nothing
+	Client = store.Client // a program acting for the user
+	System = store.System
+)
+
+// WithActor returns a context whose changes are made, and recorded, as actor.
+func WithActor(ctx context.Context, actor Actor) context.Context { return store.WithActor(ctx, actor) }
+
+// Options configure a [Host]. The zero value is useful.
+type Options struct {
+	// Builder configures the ContextBuilder that makes the turns.
+	Builder projectctx.Options
+	// Embedder adds search by meaning to memory and knowledge. It may be nil.
+	Embedder memory.Embedder
+	// PollInterval is how often a subscription looks for changes; 0 means 250 ms.
+	PollInterval time.Duration
+	// Now is the clock; nil means time.Now.
+	Now func() time.Time
+}
+
+// Host is an open home. It is safe for concurrent use.
+type Host struct {
+	// Behind a pointer, so that printing a Host shows no secret that it holds.
+	*state
+}
+
+type state struct {
+	opts     Options
+	store    *store.Store
+	builder  *projectctx.ContextBuilder
+	registry *registry.Registry
+	chats    *chats.Chats
+	prepared preparedCache
+
+	memory    *memory.Store
+	knowledge *knowledge.Library
+
+	mu            sync.Mutex // orders Close and new subscriptions
+	lifetime      context.Context
+	end           context.CancelFunc
+	subscriptions sync.WaitGroup
+}
+
+// Open opens the home folder, creating it if need be. A create, clone or delete
+// that a killed process left unfinished is rolled back. A database from a newer
+// release gives [ErrNewerSchema] and is not touched.
+func Open(ctx context.Context, home string, opts Options) (*Host, error) {
+	if opts.PollInterval < 0 {
+		return nil, fmt.Errorf("%w: PollInterval is negative", ErrInvalid)
+	}
+	opts.PollInterval = cmp.Or(opts.PollInterval, 250*time.Millisecond)
+	builder, err := projectctx.NewBuilder(opts.Builder)
+	if err != nil {
+		return nil, err
+	}
+	h := &Host{&state{opts: opts, builder: builder}}
+	h.lifetime, h.end = context.WithCancel(context.Background())
+	if h.store, err = store.Open(ctx, home, store.Options{Now: opts.Now, Mask: h.masker}); err != nil {
+		return nil, errors.Join(err, builder.Close())
+	}
+	if h.registry, err = registry.Open(ctx, h.store); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	h.chats = &chats.Chats{Store: h.store, Registry: h.registry, Ladder: h.ladder}
+	h.openRecall()
+	return h, nil
+}
+
+// Close ends the subscriptions and closes the database. Turns stay usable.
+func (h *Host) Close() error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.lifetime.Err() != nil {
+		return nil
+	}
+	h.end()
+	h.subscriptions.Wait()
+	return errors.Join(h.store.Close(), h.builder.Close())
+}
+
+// Home returns the home folder: absolute, with links resolved.
+func (h *Host) Home() string { return h.store.Home() }
+
+// findOrNone is registry.Find, except that "" gives the zero Project.
+func (h *Host) findOrNone(ctx context.Context, ref string) (store.Project, error) {
+	if ref == "" {
+		return store.Project{}, nil
+	}
+	return h.registry.Find(ctx, ref)
+}
+
+// write runs fn in a transaction, on the current row of the project that ref names.
+func (h *Host) write(ctx context.Context, ref string, fn registry.Also) error {
+	found, err := h.registry.Find(ctx, ref)
+	if err != nil {
+		return err
+	}
+	return h.store.Write(ctx, func(tx *store.Tx) error {
+		p, err := h.store.Project(ctx, tx, found.Key)
+		if err != nil {
+			return err
+		}
+		return fn(tx, p)
+	})
+}

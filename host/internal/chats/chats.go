@@ -1,0 +1,239 @@
+// Package chats keeps each chat's project, profile, preset and working folder.
+package chats
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/situate-dev/situate/host/internal/registry"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/project"
+)
+
+// MaxIDLength is the most bytes in a chat id.
+const MaxIDLength = 512
+
+// Ladder says what the chats of one project may choose.
+type Ladder interface {
+	// Profile returns wanted if it is available, and otherwise the default.
+	Profile(wanted string) string
+	// HasPreset reports whether a chat with that profile can use preset.
+	HasPreset(profile, preset string) (bool, error)
+}
+
+// Chats is safe for concurrent use, also by several processes.
+type Chats struct {
+	Store    *store.Store
+	Registry *registry.Registry
+	// Ladder reads the folders of p, the zero Project for none. It runs inside writes.
+	Ladder func(context.Context, store.Querier, store.Project) (Ladder, error)
+}
+
+// New adds a chat. What it leaves empty comes from its project; an empty id is made up.
+func (c *Chats) New(ctx context.Context, chat store.Chat) (store.Chat, error) {
+	if chat.ID == "" {
+		chat.ID = strings.ToLower(rand.Text())
+	}
+	if len(chat.ID) > MaxIDLength || diag.OneLine(chat.ID) != chat.ID {
+		return chat, fmt.Errorf("%w: chat id %.80q must be one line of text of at most %d bytes", project.ErrInvalid, chat.ID, MaxIDLength)
+	}
+	// No cached request can depend on a chat that did not exist.
+	err := c.Store.WriteQuietly(ctx, func(tx *store.Tx) error {
+		if _, err := c.Store.Chat(ctx, tx, chat.ID); !errors.Is(err, store.ErrUnknownChat) {
+			return cmp.Or(err, fmt.Errorf("chat %q %w", chat.ID, registry.ErrExists))
+		}
+		p, ladder, err := c.enter(ctx, tx, chat.Project)
+		if err != nil {
+			return err
+		}
+		if chat.WorkDir, err = c.Registry.WorkDir(p, chat.WorkDir); err != nil {
+			return err
+		}
+		if chat.WorkDir == "" {
+			chat.WorkDir, chat.Inherited = p.WorkDir, p.WorkDir != ""
+		}
+		if chat.Profile, err = chooseProfile(ladder, chat.Profile); err != nil {
+			return err
+		}
+		if err := checkPreset(ladder, chat); err != nil {
+			return err
+		}
+		chat, err = c.save(ctx, tx, chat, store.Event{Name: "chat.created"})
+		return err
+	})
+	return chat, err
+}
+
+// Move puts a chat in another project, or in none.
+func (c *Chats) Move(ctx context.Context, id string, to store.ProjectKey) (store.Chat, store.Project, error) {
+	return c.change(ctx, id, func(tx *store.Tx, chat *store.Chat, from store.Project) (store.Event, error) {
+		p, ladder, err := c.enter(ctx, tx, to)
+		if err != nil || to == from.Key {
+			return store.Event{}, err
+		}
+		if from.Key != store.NoProject {
+			if err := tx.Record(ctx, store.Event{Project: from.Key, Name: "chat.left", Chat: id}); err != nil {
+				return store.Event{}, err
+			}
+		}
+		c.move(chat, from, p, ladder)
+		return store.Event{Name: "chat.joined"}, nil
+	})
+}
+
+func (c *Chats) move(chat *store.Chat, from, to store.Project, ladder Ladder) {
+	chat.Project = to.Key
+	// A chat keeps its folder, but not a piece of the project it leaves that it was
+	// only lent, nor a part of the home that is now closed to it.
+	if chat.Inherited && below(chat.WorkDir, from.Dir) || c.Registry.IsClosed(to, chat.WorkDir) {
+		chat.WorkDir, chat.Inherited = "", false
+	}
+	chat.Profile = ladder.Profile(chat.Profile)
+}
+
+// below goes by the names alone, since either folder may be missing.
+func below(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(rel)
+}
+
+// SetProfile chooses an available profile; "" means the default.
+func (c *Chats) SetProfile(ctx context.Context, id, profile string) (store.Chat, store.Project, error) {
+	return c.change(ctx, id, func(tx *store.Tx, chat *store.Chat, p store.Project) (store.Event, error) {
+		ladder, err := c.Ladder(ctx, tx, p)
+		if err == nil {
+			chat.Profile, err = chooseProfile(ladder, profile)
+		}
+		return store.Event{Name: "chat.profile_set", Detail: chat.Profile}, err
+	})
+}
+
+// SetPreset overrides the model preset; "" returns to the scoped one.
+func (c *Chats) SetPreset(ctx context.Context, id, preset string) (store.Chat, store.Project, error) {
+	return c.change(ctx, id, func(tx *store.Tx, chat *store.Chat, p store.Project) (store.Event, error) {
+		chat.Preset = preset
+		ladder, err := c.Ladder(ctx, tx, p)
+		if err == nil {
+			err = checkPreset(ladder, *chat)
+		}
+		return store.Event{Name: "chat.preset_set", Detail: preset}, err
+	})
+}
+
+// SetWorkDir gives a chat a folder of its own; "" means the project's.
+func (c *Chats) SetWorkDir(ctx context.Context, id, dir string) (store.Chat, store.Project, error) {
+	return c.change(ctx, id, func(_ *store.Tx, chat *store.Chat, p store.Project) (_ store.Event, err error) {
+		chat.Inherited = false
+		chat.WorkDir, err = c.Registry.WorkDir(p, dir)
+		return store.Event{Name: "chat.work_dir_set", Detail: chat.WorkDir}, err
+	})
+}
+
+// Delete forgets a chat.
+func (c *Chats) Delete(ctx context.Context, id string) error {
+	return c.Store.Write(ctx, func(tx *store.Tx) error {
+		chat, err := c.Store.Chat(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM chats WHERE id = ?`, id); err != nil {
+			return err
+		}
+		return tx.Record(ctx, store.Event{Project: chat.Project, Name: "chat.deleted", Chat: id})
+	})
+}
+
+// List returns up to limit chats of a project whose ids follow after; -1 means all.
+func (c *Chats) List(ctx context.Context, q store.Querier, key store.ProjectKey, after string, limit int) ([]store.Chat, error) {
+	return store.All(ctx, q, c.Store.ScanChat,
+		`SELECT `+store.ChatColumns+` FROM chats WHERE project IS NULLIF(?, 0) AND id > ? ORDER BY id LIMIT ?`, key, after, limit)
+}
+
+// Get returns a chat and its project.
+func (c *Chats) Get(ctx context.Context, tx *store.Tx, id string) (store.Chat, store.Project, error) {
+	chat, err := c.Store.Chat(ctx, tx, id)
+	if err != nil {
+		return chat, store.Project{}, err
+	}
+	p, err := c.Project(ctx, tx, chat.Project)
+	return chat, p, err
+}
+
+// change saves what fn makes of a chat, if that differs from what it was.
+func (c *Chats) change(ctx context.Context, id string, fn func(*store.Tx, *store.Chat, store.Project) (store.Event, error)) (chat store.Chat, p store.Project, err error) {
+	err = c.Store.Write(ctx, func(tx *store.Tx) error {
+		if chat, p, err = c.Get(ctx, tx, id); err != nil {
+			return err
+		}
+		before := chat
+		event, err := fn(tx, &chat, p)
+		if err != nil || chat == before {
+			return err
+		}
+		if chat, err = c.save(ctx, tx, chat, event); err == nil {
+			p, err = c.Project(ctx, tx, chat.Project)
+		}
+		return err
+	})
+	return chat, p, err
+}
+
+func (c *Chats) save(ctx context.Context, tx *store.Tx, chat store.Chat, event store.Event) (store.Chat, error) {
+	saved, err := c.Store.ScanChat(tx.QueryRowContext(ctx, `
+		INSERT INTO chats (id, project, profile, preset, work_dir, inherited, created_at, updated_at)
+		VALUES (?1, NULLIF(?2, 0), ?3, ?4, ?5, ?6, ?7, ?7)
+		ON CONFLICT DO UPDATE SET project = NULLIF(?2, 0), profile = ?3, preset = ?4, work_dir = ?5, inherited = ?6, updated_at = ?7
+		RETURNING `+store.ChatColumns,
+		chat.ID, chat.Project, chat.Profile, chat.Preset, c.Store.ToStored(chat.WorkDir), chat.Inherited, c.Store.Now().UnixMilli()))
+	if err != nil {
+		return chat, err
+	}
+	event.Project, event.Chat = chat.Project, chat.ID
+	return saved, tx.Record(ctx, event)
+}
+
+// Project is Store.Project, except that NoProject gives the zero Project.
+func (c *Chats) Project(ctx context.Context, q store.Querier, key store.ProjectKey) (store.Project, error) {
+	if key == store.NoProject {
+		return store.Project{}, nil
+	}
+	return c.Store.Project(ctx, q, key)
+}
+
+// enter notes that a chat is coming to a project.
+func (c *Chats) enter(ctx context.Context, tx *store.Tx, key store.ProjectKey) (store.Project, Ladder, error) {
+	p, err := c.Project(ctx, tx, key)
+	if err != nil {
+		return p, nil, err
+	}
+	if _, err := tx.ExecContext(ctx, `UPDATE projects SET accessed_at = ? WHERE key = ?`, c.Store.Now().UnixMilli(), key); err != nil {
+		return p, nil, err
+	}
+	ladder, err := c.Ladder(ctx, tx, p)
+	return p, ladder, err
+}
+
+func chooseProfile(ladder Ladder, wanted string) (string, error) {
+	profile := ladder.Profile(wanted)
+	if wanted != "" && profile != wanted {
+		return "", fmt.Errorf("%w: profile %.80q is not available here", project.ErrInvalid, wanted)
+	}
+	return profile, nil
+}
+
+func checkPreset(ladder Ladder, chat store.Chat) error {
+	if chat.Preset == "" {
+		return nil
+	}
+	ok, err := ladder.HasPreset(chat.Profile, chat.Preset)
+	if err == nil && !ok {
+		return fmt.Errorf("%w: preset %.80q is not available here", project.ErrInvalid, chat.Preset)
+	}
+	return err
+}

@@ -1,0 +1,105 @@
+package registry
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/project"
+)
+
+// resolveFolder returns dir as an absolute path with its links resolved, if it is
+// a folder that does not hold the home.
+func (r *Registry) resolveFolder(dir string) (string, error) {
+	if dir == "" {
+		return "", fmt.Errorf("%w: no folder was named", project.ErrInvalid)
+	}
+	resolved, err := filepath.Abs(dir)
+	if err == nil {
+		resolved, err = filepath.EvalSymlinks(resolved)
+	}
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%w: folder %q: %w", project.ErrInvalid, dir, err)
+	case !IsFolder(resolved):
+		return "", fmt.Errorf("%w: %q is not a folder", project.ErrInvalid, dir)
+	case Within(r.store.Home(), resolved) || Within(r.folder(""), resolved):
+		return "", fmt.Errorf("%w: folder %q holds the host's home or its projects", project.ErrInvalid, dir)
+	}
+	return resolved, nil
+}
+
+func (r *Registry) inHome(dir string) bool {
+	return Within(dir, r.store.Home()) || Within(dir, r.folder(""))
+}
+
+// projectFolder returns dir in the form that projects are stored under, if a
+// project may have it.
+func (r *Registry) projectFolder(dir string) (string, error) {
+	resolved, err := r.resolveFolder(dir)
+	switch {
+	case err != nil:
+		return "", err
+	case sameFile(filepath.Dir(resolved), r.folder("")) && !strings.HasPrefix(filepath.Base(resolved), "."):
+		return r.folder(filepath.Base(resolved)), nil
+	case r.inHome(resolved):
+		return "", fmt.Errorf("%w: folder %q is inside the host's home and not directly under projects/", project.ErrInvalid, dir)
+	}
+	return resolved, nil
+}
+
+// WorkDir returns dir with its links resolved, if a chat of p may work there. ""
+// stays "". p is the zero Project for a chat that has none.
+func (r *Registry) WorkDir(p store.Project, dir string) (string, error) {
+	if dir == "" {
+		return "", nil
+	}
+	resolved, err := r.resolveFolder(dir)
+	if err == nil && r.IsClosed(p, resolved) {
+		return "", fmt.Errorf("%w: folder %q is inside the host's home and is not the project's own", project.ErrInvalid, dir)
+	}
+	return resolved, err
+}
+
+// IsClosed reports whether dir is a part of the home that is not p's.
+func (r *Registry) IsClosed(p store.Project, dir string) bool {
+	return r.inHome(dir) && !Holds(p, dir)
+}
+
+// Holds reports whether dir lies in p's folder or its scratch folder.
+func Holds(p store.Project, dir string) bool {
+	return p.Key != store.NoProject && (Within(dir, p.Dir) || Within(dir, p.ScratchDir()))
+}
+
+// Within reports whether path is the folder dir or lies below it. It compares
+// files, not names, so letter case and links in dir make no difference.
+func Within(path, dir string) bool {
+	outer, err := os.Stat(dir)
+	for below := ""; err == nil && path != "" && path != below; below, path = path, filepath.Dir(path) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, outer) {
+			return true
+		}
+	}
+	return false
+}
+
+// IsFolder reports whether path is a folder, or a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -1,0 +1,150 @@
+// Package trust keeps which privileged settings of each project are approved.
+package trust
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/project"
+	"github.com/situate-dev/situate/scope"
+)
+
+const everything = "*"
+
+// Of returns a project's approvals.
+func Of(ctx context.Context, q store.Querier, key store.ProjectKey) (scope.Trust, error) {
+	hashes, err := store.All(ctx, q, store.Column[string], `SELECT hash FROM approvals WHERE project = ? ORDER BY hash`, key)
+	if len(hashes) > 0 && hashes[0] == everything {
+		return scope.Trust{All: true, Hashes: hashes[1:]}, err
+	}
+	return scope.Trust{Hashes: hashes}, err
+}
+
+// MayApprove reports whether the actor of ctx can approve anything.
+func MayApprove(ctx context.Context) bool { return store.ActorFrom(ctx).Kind != store.Agent }
+
+var errAgent = fmt.Errorf("%w: an agent cannot approve settings", project.ErrInvalid)
+
+// Approve approves those of the project's current settings that have these
+// hashes. Any other hash is an error: what was shown has changed since.
+func Approve(ctx context.Context, tx *store.Tx, key store.ProjectKey, current []scope.Privileged, hashes []string) error {
+	if !MayApprove(ctx) {
+		return errAgent
+	}
+	known := byHash(current)
+	for _, hash := range hashes {
+		setting, ok := known[hash]
+		if !ok {
+			return fmt.Errorf("%w: no setting of the project has the hash %.80q now", project.ErrInvalid, hash)
+		}
+		if err := add(ctx, tx, key, hash, describe(setting)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ApproveAll approves whatever the project holds, now or later.
+func ApproveAll(ctx context.Context, tx *store.Tx, key store.ProjectKey) error {
+	if !MayApprove(ctx) {
+		return errAgent
+	}
+	return add(ctx, tx, key, everything, "the whole project")
+}
+
+// Withdraw takes back the approval of hashes. Approval of the whole project ends
+// too, and its other current settings stay approved one by one.
+func Withdraw(ctx context.Context, tx *store.Tx, key store.ProjectKey, current []scope.Privileged, hashes []string) error {
+	had, err := Of(ctx, tx, key)
+	if err != nil || len(hashes) == 0 {
+		return err
+	}
+	known := byHash(current)
+	if had.All {
+		if err := remove(ctx, tx, key, everything, "the whole project"); err != nil {
+			return err
+		}
+		for _, setting := range current {
+			if _, err := tx.ExecContext(ctx, insertApproval, key, setting.Hash); err != nil {
+				return err
+			}
+		}
+	}
+	for _, hash := range hashes {
+		setting, ok := known[hash]
+		if !ok && !slices.Contains(had.Hashes, hash) {
+			return fmt.Errorf("%w: no setting or approval of the project has the hash %.80q", project.ErrInvalid, hash)
+		}
+		if err := remove(ctx, tx, key, hash, describe(setting)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WithdrawAll takes back every approval of a project.
+func WithdrawAll(ctx context.Context, tx *store.Tx, key store.ProjectKey) error {
+	return change(ctx, tx, store.Event{Project: key, Name: "trust.withdrawn", Detail: "everything"}, `DELETE FROM approvals WHERE project = ?`, key)
+}
+
+// Wrote follows an edit made through the host, which changed files. It approves
+// the settings that the edit brought into those files, and no setting that was
+// there before; those that it removed lose their approval.
+func Wrote(ctx context.Context, tx *store.Tx, key store.ProjectKey, before, after []scope.Privileged, files []string) error {
+	old, kept := byHash(before), byHash(after)
+	for _, setting := range before {
+		if _, ok := kept[setting.Hash]; !ok {
+			if err := remove(ctx, tx, key, setting.Hash, describe(setting)); err != nil {
+				return err
+			}
+		}
+	}
+	for _, setting := range after {
+		if _, ok := old[setting.Hash]; !ok && MayApprove(ctx) && slices.Contains(files, setting.Path) {
+			if err := add(ctx, tx, key, setting.Hash, describe(setting)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func byHash(settings []scope.Privileged) map[string]scope.Privileged {
+	known := make(map[string]scope.Privileged, len(settings))
+	for _, setting := range settings {
+		known[setting.Hash] = setting
+	}
+	return known
+}
+
+func describe(setting scope.Privileged) string {
+	if setting.Hash == "" {
+		return "a setting that is gone"
+	}
+	return string(setting.Kind) + " " + setting.Name
+}
+
+const insertApproval = `INSERT OR IGNORE INTO approvals VALUES (?, ?)`
+
+func add(ctx context.Context, tx *store.Tx, key store.ProjectKey, hash, what string) error {
+	return change(ctx, tx, store.Event{Project: key, Name: "trust.approved", Detail: what}, insertApproval, key, hash)
+}
+
+func remove(ctx context.Context, tx *store.Tx, key store.ProjectKey, hash, what string) error {
+	return change(ctx, tx, store.Event{Project: key, Name: "trust.withdrawn", Detail: what},
+		`DELETE FROM approvals WHERE project = ? AND hash = ?`, key, hash)
+}
+
+// change records event if the statement changes a row.
+func change(ctx context.Context, tx *store.Tx, event store.Event, statement string, args ...any) error {
+	result, err := tx.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	if n, err := result.RowsAffected(); err != nil || n == 0 {
+		return err
+	}
+	return tx.Record(ctx, event)
+}

@@ -1,0 +1,195 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/situate-dev/situate/host/internal/recall"
+	"github.com/situate-dev/situate/host/internal/registry"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/host/internal/trust"
+	"github.com/situate-dev/situate/project"
+	"github.com/situate-dev/situate/project/git"
+)
+
+// CreateProject makes the project projects/<id> in the home, with the layout
+// [project.AgentZero] if none is given, and applies changes as [Host.EditProject]
+// does. The id must pass [project.ParseID]. A failed call leaves nothing behind.
+func (h *Host) CreateProject(ctx context.Context, id string, layout project.Layout, changes ...project.Change) (Project, error) {
+	return h.makeProject(ctx, id, "project.created", changes, func(dir string) error { return project.Create(ctx, dir, layout) })
+}
+
+// CloneProject is [Host.CreateProject] from a repository; see [git.Clone]. What
+// changes write is approved, and nothing that the repository brought.
+func (h *Host) CloneProject(ctx context.Context, id, url string, opts git.CloneOptions, changes ...project.Change) (Project, []Diagnostic, error) {
+	var diagnostics []Diagnostic
+	p, err := h.makeProject(ctx, id, "project.cloned", changes, func(dir string) (err error) {
+		diagnostics, err = git.Clone(ctx, url, dir, opts)
+		return err
+	})
+	return p, diagnostics, err
+}
+
+func (h *Host) makeProject(ctx context.Context, id, event string, changes []project.Change, fill func(dir string) error) (Project, error) {
+	row, err := h.registry.Make(ctx, id, event, fill, func(tx *store.Tx, p store.Project) error {
+		_, err := h.applyApproving(ctx, tx, p, changes)
+		return err
+	})
+	return h.describeChanged(ctx, row, err)
+}
+
+// describeChanged outlives ctx, so that a committed change is never reported as failed.
+func (h *Host) describeChanged(ctx context.Context, row store.Project, err error) (Project, error) {
+	if err != nil {
+		return Project{}, err
+	}
+	return h.describe(context.WithoutCancel(ctx), row)
+}
+
+// RegisterProject adds a folder from anywhere, and writes nothing in it. An empty
+// id is made from the folder's name. Registering a folder again returns the
+// project that it is. The folder may not hold the home, nor lie inside it except
+// directly under projects/.
+func (h *Host) RegisterProject(ctx context.Context, dir, id string) (Project, error) {
+	row, err := h.registry.Register(ctx, dir, id)
+	return h.describeChanged(ctx, row, err)
+}
+
+// AttachProject makes dir the folder of a project whose own has moved, or gives
+// the default project one; for that project, "" takes it away again. The project
+// keeps its chats, approvals, grants and secrets, and working folders inside the
+// old folder follow. The old folder is left alone, and dir counts as registered.
+func (h *Host) AttachProject(ctx context.Context, ref, dir string) (Project, error) {
+	row, err := h.registry.Find(ctx, ref)
+	if err == nil {
+		row, err = h.registry.Attach(ctx, row.Key, dir, func(tx *store.Tx, old store.Project) error { return h.chats.Follow(ctx, tx, old) })
+	}
+	return h.describeChanged(ctx, row, err)
+}
+
+// RenameProject changes a project's title; its ID never changes. The title goes
+// in the folder's header, or on the host's side if the project has no header.
+func (h *Host) RenameProject(ctx context.Context, ref, title string) (Project, error) {
+	if strings.TrimSpace(title) == "" {
+		return Project{}, fmt.Errorf("%w: the title is empty", ErrInvalid)
+	}
+	row, err := h.registry.Find(ctx, ref)
+	if err != nil {
+		return Project{}, err
+	}
+	p, err := h.describe(ctx, row)
+	switch {
+	case err != nil:
+	case p.Layout == "" && !p.Missing:
+		row, err = h.registry.SetTitle(ctx, row.Key, title)
+	default:
+		_, err = h.EditProject(ctx, row.UID, project.SetHeader(project.HeaderUpdate{Title: &title}))
+	}
+	return h.describeChanged(ctx, row, err)
+}
+
+// SetProjectWorkDir sets the folder that the project's new chats work in; ""
+// means the project's own. Existing chats keep theirs.
+func (h *Host) SetProjectWorkDir(ctx context.Context, ref, dir string) (Project, error) {
+	row, err := h.registry.Find(ctx, ref)
+	if err == nil {
+		row, err = h.registry.SetWorkDir(ctx, row.Key, dir)
+	}
+	return h.describeChanged(ctx, row, err)
+}
+
+// EditProject applies changes to a project's folder as [project.Update] does, and
+// returns the paths that changed. Privileged settings that it adds or alters are
+// approved, unless the actor is an [Agent]; a pending one that it leaves as it was
+// stays pending. The project's chats whose profile it hides get another.
+//
+// For secrets use [Host.SetSecret] and its like, which serve every layout.
+func (h *Host) EditProject(ctx context.Context, ref string, changes ...project.Change) (changed []string, err error) {
+	err = h.write(ctx, ref, func(tx *store.Tx, p store.Project) error {
+		if changed, err = h.applyApproving(ctx, tx, p, changes); err != nil || len(changed) == 0 {
+			return err
+		}
+		if err := h.chats.Reconcile(ctx, tx, p); err != nil {
+			return err
+		}
+		return tx.Record(ctx, store.Event{Project: p.Key, Name: "project.edited", Detail: strings.Join(changed, ", ")})
+	})
+	return changed, err
+}
+
+// applyApproving runs inside a write, so that no other edit through a host, an
+// agent's least of all, can fall between its two looks at the folder.
+func (h *Host) applyApproving(ctx context.Context, tx *store.Tx, p store.Project, changes []project.Change) ([]string, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	if p.Dir == "" {
+		return nil, fmt.Errorf("%w: project %q has no folder", ErrInvalid, p.ID)
+	}
+	before, err := h.privileged(ctx, tx, p)
+	if err != nil {
+		return nil, err
+	}
+	changed, err := project.Update(ctx, p.Dir, changes...)
+	if err != nil || len(changed) == 0 {
+		return nil, err
+	}
+	after, err := h.privileged(ctx, tx, p)
+	if err != nil {
+		return changed, err
+	}
+	return changed, trust.Wrote(ctx, tx, p.Key, before, after, changed)
+}
+
+// SyncProject brings what the host stores in step with a folder that was edited
+// by other means: the alias, and the profiles of its chats. Turns need no such
+// call. A project whose folder is missing is left as it is.
+func (h *Host) SyncProject(ctx context.Context, ref string) (Project, error) {
+	var row store.Project
+	err := h.write(ctx, ref, func(tx *store.Tx, p store.Project) (err error) {
+		if row = p; isMissing(p) {
+			return nil
+		}
+		if err := registry.RefreshAlias(ctx, tx, p.Key, p.Dir); err != nil {
+			return err
+		}
+		if row, err = h.store.Project(ctx, tx, p.Key); err != nil {
+			return err
+		}
+		return h.chats.Reconcile(ctx, tx, p)
+	})
+	return h.describeChanged(ctx, row, err)
+}
+
+// DeleteOptions are the options of [Host.DeleteProject].
+type DeleteOptions struct {
+	// ForgetMemory forgets the project's memory too. Otherwise it is kept as an
+	// orphan that no project sees.
+	ForgetMemory bool
+}
+
+// DeleteProject removes a project with its approvals, grants and host-kept secrets.
+// Its chats stay, with no project, and knowledge collections are left alone. The
+// side folder moves to the trash, and so does the project's folder if the host
+// made it; any other is never touched. trashed is where in the trash they are.
+// The default project cannot be deleted.
+func (h *Host) DeleteProject(ctx context.Context, ref string, opts DeleteOptions) (trashed string, err error) {
+	row, err := h.registry.Find(ctx, ref)
+	if err != nil {
+		return "", err
+	}
+	trashed, err = h.registry.Delete(ctx, row.Key, func(tx *store.Tx, p store.Project) error {
+		if err := h.chats.Detach(ctx, tx, p); err != nil {
+			return err
+		}
+		return recall.ProjectDeleted(ctx, tx, p.Key, opts.ForgetMemory)
+	})
+	if err == nil && opts.ForgetMemory {
+		err = recall.Scrub(ctx, h.store)
+	}
+	return trashed, err
+}
+
+// EmptyTrash removes for good what [Host.DeleteProject] moved to the trash.
+func (h *Host) EmptyTrash(ctx context.Context) error { return h.registry.EmptyTrash(ctx) }

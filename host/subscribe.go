@@ -1,0 +1,141 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"path/filepath"
+	"reflect"
+	"time"
+
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/project"
+)
+
+// Notice says that a project has changed.
+type Notice struct {
+	Project string // its ID
+	Deleted bool   // the last notice
+	Err     error  // why its turn cannot be built now, such as [ErrMissingFolder]
+}
+
+// Subscribe sends a notice soon after a project changes, whether through a host
+// in any process or in an editor: its instructions, anything in its metadata
+// folder, its approvals, grants or secrets. Its chats and source files do not count.
+//
+// Changes made while a notice waits to be received give one more. The channel is
+// closed when ctx ends, the host is closed or the project is deleted.
+func (h *Host) Subscribe(ctx context.Context, ref string) (<-chan Notice, error) {
+	p, err := h.registry.Find(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	w := &watch{host: h, key: p.Key}
+	last, _ := w.look(ctx)
+
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.lifetime.Err() != nil {
+		return nil, projectctx.ErrClosed
+	}
+	notices := make(chan Notice)
+	h.subscriptions.Go(func() {
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(h.lifetime, cancel)()
+		defer close(notices)
+		w.run(ctx, p.ID, last, notices)
+	})
+	return notices, nil
+}
+
+// watch serves one subscription.
+type watch struct {
+	host  *Host
+	key   store.ProjectKey
+	ready *prepared
+}
+
+// sighting is a project at one moment. It holds the turn's text and not the *Turn,
+// which is also new after the builder has let the folder go cold.
+type sighting struct {
+	project  store.Project
+	request  projectctx.Request
+	text     string
+	metadata uint64
+	failure  string
+}
+
+func (w *watch) run(ctx context.Context, id string, last sighting, notices chan<- Notice) {
+	ticker := time.NewTicker(w.host.opts.PollInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+		now, err := w.look(ctx)
+		if ctx.Err() != nil || reflect.DeepEqual(now, last) {
+			continue
+		}
+		last = now
+		notice := Notice{Project: id, Err: err}
+		if errors.Is(err, ErrUnknownProject) {
+			notice = Notice{Project: id, Deleted: true}
+		}
+		select {
+		case notices <- notice:
+		case <-ctx.Done():
+		}
+		if notice.Deleted {
+			return
+		}
+	}
+}
+
+func (w *watch) look(ctx context.Context) (sighting, error) {
+	if w.ready == nil || !w.host.store.IsCurrent(w.ready.generation) {
+		ready, err := w.host.prepareProject(ctx, w.key)
+		if err != nil {
+			return sighting{failure: err.Error()}, err
+		}
+		w.ready = ready
+	}
+	seen := sighting{project: w.ready.project, request: w.ready.request, metadata: stampMetadata(ctx, w.ready.project.Dir)}
+	seen.project.AccessedAt = time.Time{}
+	turn, err := w.host.turn(ctx, w.ready, &TurnOptions{Omit: []string{projectctx.SectionTree}})
+	if err != nil {
+		seen.failure = err.Error()
+		return seen, err
+	}
+	seen.text = turn.Text()
+	return seen, nil
+}
+
+// stampMetadata notices the edits that no turn's text shows, such as a skill's
+// body, a server or the value of a secret.
+func stampMetadata(ctx context.Context, dir string) uint64 {
+	if dir == "" {
+		return 0
+	}
+	stamp := fnv.New64a()
+	vectors := filepath.Join(dir, string(project.AgentZero), "memory") // Agent Zero rewrites them all the time
+	for _, layout := range []project.Layout{project.AgentZero, project.APC} {
+		_ = filepath.WalkDir(filepath.Join(dir, string(layout)), func(path string, entry fs.DirEntry, err error) error {
+			if path == vectors {
+				return fs.SkipDir
+			}
+			if err == nil && !entry.IsDir() {
+				if info, err := entry.Info(); err == nil {
+					fmt.Fprintln(stamp, path, info.Size(), info.ModTime().UnixNano())
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return stamp.Sum64()
+}
