@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -52,8 +53,14 @@ var patterns = sync.OnceValue(func() credentialPatterns {
 	}
 })
 
+// standInWords are what people write where no credential is needed. Masking one
+// would garble ordinary text.
+const standInWords = "true false none null auto default required optional enabled disabled production development staging test " +
+	"local empty unused dummy placeholder not-needed ollama lm-studio pass password secret token bearer oauth oauth2"
+
 func (c *credentialList) add(value string) {
-	if len(value) >= 4 && !patterns().reference.MatchString(value) && !patterns().standIn.MatchString(value) {
+	if len(value) >= 4 && !isOneOf(strings.ToLower(value), standInWords) &&
+		!patterns().reference.MatchString(value) && !patterns().standIn.MatchString(value) {
 		*c = append(*c, value)
 	}
 }
@@ -121,21 +128,26 @@ func (c *credentialList) addUserinfo(userinfo string) {
 
 // scanPairs finds name=value, name: value and --name value.
 func (c *credentialList) scanPairs(text string) {
-	for text != "" {
+	for inPath := false; text != ""; {
 		end := strings.IndexFunc(text, func(r rune) bool { return !isNameRune(r) })
 		if end < 0 {
 			return
 		}
 		name, rest := text[:end], text[end:]
-		text = text[end+1:]
-		if classifyName(name) == ordinaryName {
+		isImage := inPath && rest[0] == ':' // acme/token:1.2.3
+		text, inPath = text[end+1:], rest[0] == '/'
+		if name == "" || isImage {
 			continue
 		}
 		after := strings.TrimLeft(rest, `"' `)
+		afterColon := strings.HasPrefix(after, ":") && !strings.HasPrefix(after, ":/")
 		switch {
-		case strings.HasPrefix(after, "=") || strings.HasPrefix(after, ":") && !strings.HasPrefix(after, ":/"):
+		case afterColon || strings.HasPrefix(after, "="):
 			rest = after[1:]
 		case !isFlag(name) || rest[0] != ' ' || strings.HasPrefix(after, "--"):
+			continue
+		}
+		if classifyName(name) == ordinaryName {
 			continue
 		}
 		match := patterns().value.FindStringSubmatch(rest)
@@ -143,8 +155,8 @@ func (c *credentialList) scanPairs(text string) {
 			continue
 		}
 		value := strings.Trim(match[1], `"'`)
-		// "token: see the wiki" is prose, and "secret:latest" an image's tag.
-		if after[:min(1, len(after))] != ":" || value != match[1] || strings.ContainsFunc(value, isNotLetter) {
+		// "token: see the wiki" is prose.
+		if !afterColon || value != match[1] || strings.ContainsFunc(value, isNotLetter) {
 			c.addNamed(name, value)
 		}
 		text = rest[len(match[0]):]
@@ -167,7 +179,7 @@ func (c *credentialList) addNamed(name, value string) {
 	if scheme, token, _ := strings.Cut(value, " "); isOneOf(strings.ToLower(scheme), "bearer basic token") {
 		value, class = strings.TrimSpace(token), credentialName
 	}
-	if !isOrdinaryValue(value) && (class == credentialName || looksRandom(value)) {
+	if !isPathOrURL(value) && (class == credentialName || looksRandom(value)) {
 		c.add(value)
 	}
 }
@@ -190,7 +202,8 @@ func classifyName(name string) nameClass {
 	endsIn := func(suffix string) bool { return strings.HasSuffix(joined, suffix) }
 	switch {
 	case isOneOf(last, "file path dir url uri id name type env var header endpoint arn") || slices.Contains(words, "public"),
-		len(words) > 1 && isOneOf(words[0], "no max min stop eos bos pad"):
+		words[0] == "no",
+		last == "token" && slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "max min per stop eos bos pad") }):
 		return ordinaryName
 	case slices.ContainsFunc(credentialSuffixes, endsIn), last == "pass", last == "pwd" && len(words) > 1:
 		return credentialName
@@ -224,20 +237,14 @@ func nameWords(name string) []string {
 	return strings.Fields(spaced.String())
 }
 
-// isOrdinaryValue reports whether value is a path, a URL, or a word that people
-// put where no credential is needed.
-func isOrdinaryValue(value string) bool {
-	isPath := strings.HasPrefix(value, "/") && (!looksRandom(value) || !strings.ContainsFunc(value, unicode.IsUpper) || strings.Contains(value, "."))
-	for _, prefix := range []string{"./", "../", "~/", `.\`, `\\`} {
-		isPath = isPath || strings.HasPrefix(value, prefix)
-	}
-	if len(value) > 2 && (value[1:3] == `:\` || value[1:3] == ":/") || isPath || strings.Contains(value, "://") {
-		return true
-	}
-	lower := strings.ToLower(value)
-	return isOneOf(lower[strings.LastIndexByte(lower, '.')+1:], "json pem txt") && strings.Contains(lower, ".") ||
-		isOneOf(lower, "true false none null auto default required optional enabled disabled production development staging test "+
-			"local empty unused dummy placeholder not-needed ollama lm-studio password secret token bearer oauth oauth2")
+func isPathOrURL(value string) bool {
+	hasPrefix := func(prefix string) bool { return strings.HasPrefix(value, prefix) }
+	couldBeBase64 := looksRandom(value) && strings.ContainsFunc(value, unicode.IsUpper) && !strings.Contains(value, ".")
+	return hasPrefix("/") && !couldBeBase64 ||
+		slices.ContainsFunc([]string{"./", "../", "~/", `.\`, `\\`}, hasPrefix) ||
+		len(value) > 2 && (value[1:3] == `:\` || value[1:3] == ":/") ||
+		strings.Contains(value, "://") ||
+		isOneOf(strings.ToLower(path.Ext(value)), ".json .pem .txt")
 }
 
 // looksRandom tells a generated value from a name: it is long, and changes

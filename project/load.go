@@ -86,15 +86,17 @@ func (l *loader) load(skillFolders []string) error {
 		l.loadSettings(dir.path)
 		l.loadAvailability(dir.path)
 	}
+	for _, dir := range folders {
+		l.loadServers(dir)
+		l.loadVariables(dir.path)
+		l.loadProfiles(dir)
+	}
 	if !l.global {
 		for _, dir := range append(slices.Clone(skillFolders), l.find(".", ".claude", skillsDir), l.find(".", ".agents", skillsDir)) {
 			l.loadSkills(&l.p.Layer.Resources, dir, false)
 		}
 	}
 	for _, dir := range folders {
-		l.loadServers(dir)
-		l.loadVariables(dir.path)
-		l.loadProfiles(dir)
 		l.loadResources(&l.p.Layer.Resources, dir)
 	}
 	if !l.global {
@@ -252,6 +254,7 @@ func (l *loader) expect(doc document, kind nodeKind, cause string) bool {
 }
 
 func (l *loader) skip(at Source, cause string) {
+	l.entries++ // diagnostics take memory too
 	l.Report(diag.Skip(diag.Malformed, at.Path, at.Line, cause))
 }
 

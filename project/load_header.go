@@ -59,9 +59,15 @@ func (l *loader) loadHeader(dir metadataFolder) {
 	l.loadFileStructure(doc.member(keyFileStructure))
 }
 
+const maxGitURLBytes = 4 << 10
+
 func (l *loader) loadGitURL(doc document) {
 	var written string
 	if !l.overrideText(&written, doc, keyGitURL) {
+		return
+	}
+	if len(written) > maxGitURLBytes {
+		l.skipPastLimit(doc.member(keyGitURL), keyGitURL+" is longer than 4 KiB")
 		return
 	}
 	var found credentialList

@@ -16,6 +16,9 @@ const (
 	profileToolsKey  = "tools"
 )
 
+// badEnabled fails closed, since the entry was probably there to hide the profile.
+const badEnabled = "enabled must be true or false, so this profile is hidden"
+
 // loadAvailability reads agents.json.
 func (l *loader) loadAvailability(dir string) {
 	name := l.find(dir, availabilityFile)
@@ -34,7 +37,7 @@ func (l *loader) loadAvailability(dir string) {
 		}
 		on, ok := value.asBool()
 		if !ok {
-			l.skip(entry.source(), "enabled must be true or false, so this profile is hidden")
+			l.skip(entry.source(), badEnabled)
 		}
 		if l.spend(name, 0) {
 			l.p.Layer.Availability = append(l.p.Layer.Availability, Toggle{entry.key, on, entry.source()})
@@ -45,17 +48,19 @@ func (l *loader) loadAvailability(dir string) {
 // loadProfiles reads agents/<id>.md and agents/<id>/. Where both exist, the
 // folder comes second and so overrides the file key by key.
 func (l *loader) loadProfiles(dir metadataFolder) {
-	var folders []Profile
 	failed := map[string]bool{}
-	agents := l.find(dir.path, profilesDir)
-	entries := l.list(agents)
+	entries := l.list(l.find(dir.path, profilesDir))
+	paths := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		paths[strings.ToLower(entry.Name)] = entry.Path
+	}
 	for _, entry := range entries {
 		if !hasExtension(entry.Name, ".md") || strings.EqualFold(entry.Name, "README.md") {
 			continue
 		}
 		profile, ok := l.readAgentFile(entry.Path)
 		if failed[profile.ID] = !ok; ok {
-			profile.Notes = l.readProfileNotes(l.find(agents, profile.ID))
+			profile.Notes = l.readProfileNotes(paths[strings.ToLower(profile.ID)])
 			l.p.Layer.Profiles = append(l.p.Layer.Profiles, profile)
 		}
 	}
@@ -64,10 +69,9 @@ func (l *loader) loadProfiles(dir metadataFolder) {
 			continue
 		}
 		if profile, ok := l.readProfileFolder(entry.Name, metadataFolder{entry.Path, dir.layout}); ok {
-			folders = append(folders, profile)
+			l.p.Layer.Profiles = append(l.p.Layer.Profiles, profile)
 		}
 	}
-	l.p.Layer.Profiles = append(l.p.Layer.Profiles, folders...)
 }
 
 // readMarkdown returns false if the file is absent or, with a diagnostic, bad.
@@ -109,7 +113,7 @@ func (l *loader) readAgentFile(name string) (Profile, bool) {
 	}
 	profile.Enabled.Value, ok = doc.Bool(keyEnabled)
 	if profile.Enabled.Source = at(keyEnabled); profile.Enabled.IsSet() && !ok {
-		l.skip(profile.Enabled.Source, "enabled must be true or false, so this profile is hidden")
+		l.skip(profile.Enabled.Source, badEnabled)
 	}
 	return profile, true
 }
@@ -162,7 +166,7 @@ func (l *loader) readProfileKeys(profile *Profile, doc document) {
 	if enabled := doc.member(keyEnabled); enabled.kind != nullNode {
 		on, ok := enabled.asBool()
 		if profile.Enabled = (Setting[bool]{on, enabled.source()}); !ok {
-			l.skip(enabled.source(), "enabled must be true or false, so this profile is hidden")
+			l.skip(enabled.source(), badEnabled)
 		}
 	}
 }

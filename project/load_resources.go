@@ -28,46 +28,44 @@ func (l *loader) loadResources(into *Resources, dir metadataFolder) {
 	l.loadSkills(into, l.find(dir.path, skillsDir), dir.layout == APC)
 }
 
-// loadSkills reads every SKILL.md below dir and, if asked, the single-file skills in it.
-func (l *loader) loadSkills(into *Resources, dir string, singleFiles bool) {
-	var visit func(dir string, depth int)
+// loadSkills reads every SKILL.md below top and, if asked, the single-file skills
+// in it. It goes level by level, so a file that links also lead to keeps its shortest path.
+func (l *loader) loadSkills(into *Resources, top string, singleFiles bool) {
 	seen := map[string]bool{}
-	visit = func(dir string, depth int) {
-		entries := l.list(dir)
-		for _, entry := range entries {
-			name := stem(entry.Name)
-			switch {
-			case strings.EqualFold(entry.Name, skillFile):
-				name = path.Base(dir)
-			case !singleFiles || depth > 0 || !hasExtension(entry.Name, ".md") || strings.EqualFold(name, "README"):
-				if depth == 0 && entry.Kind == text.Other {
-					l.read(entry.Path) // says why a linked skill is missing
-				}
-				continue
-			}
-			file, ok := l.read(entry.Path)
-			if !ok {
-				continue
-			}
-			if seen[file.Real] { // a link has led back to a folder already read
-				return
-			}
+	add := func(name, filePath string) {
+		if file, ok := l.read(filePath); ok && !seen[file.Real] {
 			seen[file.Real] = true
 			if skill, ok := l.parseSkill(name, file); ok {
 				into.Skills = append(into.Skills, skill)
 			}
 		}
-		for _, entry := range entries {
-			switch {
-			case entry.Kind != text.Folder || isOneOf(entry.Name, "node_modules venv __pycache__"):
-			case depth < maxFolderDepth:
-				visit(entry.Path, depth+1)
-			case l.spend(entry.Path, 0):
-				l.Report(diag.Warn(diag.Limit, entry.Path, 0, "skills deeper than 8 folders are not read"))
+	}
+	level := []string{top}
+	for depth := 0; len(level) > 0; depth++ {
+		if depth > maxFolderDepth {
+			l.Report(diag.Warn(diag.Limit, top, 0, "skills deeper than 8 folders are not read"))
+			return
+		}
+		var next []string
+		for _, dir := range level {
+			for _, entry := range l.list(dir) {
+				switch {
+				case strings.EqualFold(entry.Name, skillFile):
+					add(path.Base(dir), entry.Path)
+				case entry.Kind == text.Folder:
+					if len(next) < maxLoadEntries && !isOneOf(entry.Name, "node_modules venv __pycache__") {
+						next = append(next, entry.Path)
+					}
+				case depth > 0:
+				case entry.Kind == text.Other: // reading says why a linked skill is missing
+					l.read(entry.Path)
+				case singleFiles && hasExtension(entry.Name, ".md") && !strings.EqualFold(entry.Name, "README.md"):
+					add(stem(entry.Name), entry.Path)
+				}
 			}
 		}
+		level = next
 	}
-	visit(dir, 0)
 }
 
 func (l *loader) parseSkill(defaultName string, file text.File) (Skill, bool) {
@@ -203,45 +201,4 @@ func (n node) without(keys ...string) node {
 		return slices.ContainsFunc(keys, func(key string) bool { return strings.EqualFold(key, item.key) })
 	})
 	return n
-}
-
-// maxSlowDigests bounds the time that a folder can make Load spend on them.
-const maxSlowDigests = 20
-
-// configOf returns false, with a diagnostic, past a limit.
-func (l *loader) configOf(doc document) (Config, bool) {
-	if l.stopped() {
-		return Config{}, false
-	}
-	credentials := l.checkCredentials(doc)
-	// Nothing in a global folder awaits approval, so its digests are never shown.
-	slow := !l.global && slices.ContainsFunc(credentials, func(c string) bool { return len(c) < guessableLength })
-	if slow {
-		if l.slowDigests++; l.slowDigests > maxSlowDigests {
-			l.Report(diag.Skip(diag.Limit, doc.path, doc.line, "more than 20 entries hold a short literal credential; move them to the secrets"))
-			return Config{}, false
-		}
-	}
-	config := newConfig(doc.node, credentials, slow)
-	return config, l.spend(doc.path, len(config.Unredacted()))
-}
-
-func (l *loader) checkCredentials(doc document) []string {
-	doc.key = "" // a server may be named "token"
-	credentials := credentialsIn(doc.node)
-	l.noteCredentials(doc.source(), credentials)
-	return credentials
-}
-
-func (l *loader) noteCredentials(at Source, credentials []string) {
-	if len(credentials) == 0 {
-		return
-	}
-	l.p.Layer.credentials = append(l.p.Layer.credentials, credentials...)
-	// This file is the place for them, for as long as git leaves it alone.
-	if strings.EqualFold(path.Base(at.Path), apcLocalServersFile) && (!l.InRepository() || l.Ignored(at.Path)) {
-		l.Report(diag.Note(diag.Exposed, at.Path, at.Line, "a literal credential is written here; it is masked"))
-		return
-	}
-	l.Report(diag.Warn(diag.Exposed, at.Path, at.Line, "a literal credential is written here; it is masked, but belongs in the secrets"))
 }

@@ -84,7 +84,6 @@ func (l *loader) loadServer(name string, entry document) {
 	if fault != nil {
 		l.skip(Source{entry.path, fault.line}, fault.cause)
 		l.checkCredentials(entry)
-		l.spend(entry.path, 0)
 		return
 	}
 	if config, ok := l.configOf(document{definition, entry.path}); ok {

@@ -130,7 +130,7 @@ func (l *loader) organizationEntries(doc document, key string, limit int) (entri
 		case slug == "" && name == "":
 			l.skip(entry.source(), "each of the "+key+" needs a slug or a name")
 		case len(entries) == limit:
-			l.Report(diag.Skip(diag.Limit, entry.path, entry.line, fmt.Sprintf("%s past the first %d are left out", key, limit)))
+			l.skipPastLimit(entry, fmt.Sprintf("%s past the first %d are left out", key, limit))
 			return entries
 		default:
 			entries = append(entries, entry)

@@ -238,6 +238,15 @@ func (n node) get(key string) (member node) {
 	return member
 }
 
+// size is about the length of n as compact JSON.
+func (n node) size() int {
+	size := len(n.key) + len(n.text) + 2
+	for _, item := range n.items {
+		size += item.size()
+	}
+	return size
+}
+
 func (n node) isScalar() bool { return n.kind != nullNode && n.kind < listNode }
 
 func (n node) asString() (string, bool) { return n.text, n.isScalar() }

@@ -78,11 +78,13 @@ func (mask maskFunc) source(s Source) Source {
 // quote masks first, since quoting could change a secret past recognition.
 func (mask maskFunc) quote(name string) string { return strconv.Quote(mask(name)) }
 
-func (mask maskFunc) config(c project.Config) json.RawMessage { return editJSON(c.String(), mask) }
+func (mask maskFunc) config(c project.Config) json.RawMessage {
+	return editJSON(c.String(), mask, mask)
+}
 
-// editJSON passes every key, string and number of a Config's JSON through edit.
-// Working on the decoded values keeps the document's shape whatever edit returns.
-func editJSON(doc string, edit func(string) string) json.RawMessage {
+// editJSON passes the keys of a Config's JSON through editKey, and its strings
+// and numbers through edit. Working on decoded values keeps the document's shape.
+func editJSON(doc string, editKey, edit func(string) string) json.RawMessage {
 	decoder := json.NewDecoder(strings.NewReader(doc))
 	decoder.UseNumber()
 	var value any
@@ -90,11 +92,11 @@ func editJSON(doc string, edit func(string) string) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(editValue(value, edit))
+	_ = encoder.Encode(editValue(value, editKey, edit))
 	return bytes.TrimSpace(out.Bytes())
 }
 
-func editValue(value any, edit func(string) string) any {
+func editValue(value any, editKey, edit func(string) string) any {
 	switch v := value.(type) {
 	case string:
 		return edit(v)
@@ -104,12 +106,12 @@ func editValue(value any, edit func(string) string) any {
 		}
 	case []any:
 		for i := range v {
-			v[i] = editValue(v[i], edit)
+			v[i] = editValue(v[i], editKey, edit)
 		}
 	case map[string]any:
 		edited := make(map[string]any, len(v))
 		for _, key := range slices.Sorted(maps.Keys(v)) { // two keys may become one
-			edited[edit(key)] = editValue(v[key], edit)
+			edited[editKey(key)] = editValue(v[key], editKey, edit)
 		}
 		return edited
 	}

@@ -143,7 +143,8 @@ func (r *Resolved) RevealPlugin(name string, env LookupEnv) (json.RawMessage, er
 func (a *answers) reveal(config project.Config, rung Rung, env LookupEnv) (json.RawMessage, error) {
 	revealer := secrets.New(a.secretsFor(rung)).AllowAll()
 	var failure error
-	revealed := editJSON(config.Unredacted(), func(text string) string {
+	asApproved := func(key string) string { return key } // a revealed key could turn into "command"
+	revealed := editJSON(config.Unredacted(), asApproved, func(text string) string {
 		text, err := a.substitute(text, revealer, env)
 		failure = cmp.Or(failure, err)
 		return text

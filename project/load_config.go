@@ -1,0 +1,71 @@
+package project
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/diag"
+)
+
+// These bound the time that a folder can make Load, and then masking, spend.
+const (
+	maxConfigBytes = 64 << 10
+	maxCredentials = 1000
+	maxSlowDigests = 20
+)
+
+// configOf returns false, with a diagnostic, past a limit.
+func (l *loader) configOf(doc document) (Config, bool) {
+	credentials, ok := l.checkCredentials(doc)
+	if !ok {
+		return Config{}, false
+	}
+	// Nothing in a global folder awaits approval, so its digests are never shown.
+	slow := !l.global && slices.ContainsFunc(credentials, func(c string) bool { return len(c) < guessableLength })
+	if slow {
+		if l.slowDigests++; l.slowDigests > maxSlowDigests {
+			l.skipPastLimit(doc, "more than 20 entries hold a short literal credential; move them to the secrets")
+			return Config{}, false
+		}
+	}
+	return newConfig(doc.node, credentials, slow), true
+}
+
+// checkCredentials records an entry's literal credentials. It returns false,
+// with a diagnostic, past a limit.
+func (l *loader) checkCredentials(doc document) ([]string, bool) {
+	size := doc.size()
+	if !l.spend(doc.path, size) {
+		return nil, false
+	}
+	if size > maxConfigBytes {
+		l.skipPastLimit(doc, "the entry is larger than 64 KiB")
+		return nil, false
+	}
+	doc.key = "" // a server may be named "token"
+	credentials := credentialsIn(doc.node)
+	if len(credentials) > 0 && len(l.p.Layer.credentials)+len(credentials) > maxCredentials {
+		l.skipPastLimit(doc, "the folder holds more than 1,000 literal credentials")
+		return nil, false
+	}
+	l.noteCredentials(doc.source(), credentials)
+	return credentials, true
+}
+
+func (l *loader) skipPastLimit(doc document, cause string) {
+	l.Report(diag.Skip(diag.Limit, doc.path, doc.line, cause))
+}
+
+func (l *loader) noteCredentials(at Source, credentials []string) {
+	if len(credentials) == 0 {
+		return
+	}
+	l.p.Layer.credentials = append(l.p.Layer.credentials, credentials...)
+	// This file is the place for them, for as long as git leaves it alone.
+	if strings.EqualFold(path.Base(at.Path), apcLocalServersFile) && (!l.InRepository() || l.Ignored(at.Path)) {
+		l.Report(diag.Note(diag.Exposed, at.Path, at.Line, "a literal credential is written here; it is masked"))
+		return
+	}
+	l.Report(diag.Warn(diag.Exposed, at.Path, at.Line, "a literal credential is written here; it is masked, but belongs in the secrets"))
+}

@@ -1,0 +1,175 @@
+package scope_test
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/scope"
+)
+
+var hostFolder = files{
+	"agents/dev/agent.yaml":              "title: Dev",
+	"agents/hacker/agent.yaml":           "enabled: false",
+	"situate.json":                       `{"default_profile": "dev"}`,
+	"mcp_servers.json":                   `{"mcpServers": {"web": {"command": "web"}}}`,
+	"plugins/guard/config.json":          `{"strict": true}`,
+	"plugins/shell/.toggle-0":            "",
+	"plugins/_model_config/config.json":  `{"model_preset": "fast"}`,
+	"plugins/_model_config/presets.yaml": "- {name: fast, chat: small}\n- {name: strong, chat: big}",
+}
+
+func resolveWith(folder files, trust scope.Trust) *scope.Resolved {
+	return scope.Resolve(scope.Input{Global: hostFolder.global(), Project: folder.project(), Trust: trust})
+}
+
+// effect is what a host would act on, less who decided it.
+func effect(t *testing.T, r *scope.Resolved) string {
+	t.Helper()
+	active, _ := r.Profile()
+	preset, _ := r.Preset()
+	include := r.Include()
+	all, err := json.Marshal([]any{
+		active.Model, active.Tools, profileIDs(r.Profiles()), r.Servers(), preset.Slots, r.Presets(), r.Plugins(), include.Pattern, include.Ignore,
+	})
+	require.NoError(t, err)
+	return string(all)
+}
+
+func TestPrivilegedSettingsWaitForApproval(t *testing.T) {
+	without := effect(t, resolveWith(nil, scope.Trust{}))
+	// Each content that can change has a VALUE in it.
+	for _, tc := range []struct{ pending, path, content string }{
+		{"server new", ".apc/mcps.json", `{"mcpServers": {"new": {"command": "VALUE"}}}`},
+		{"server new", ".apc/mcps.local.json", `{"mcpServers": {"new": {"command": "a", "unknown": "VALUE"}}}`},
+		{"server Web", ".a0proj/mcp_servers.json", `{"name": "Web", "command": "a", "env": {"TOKEN": "hunter2VALUE"}}`},
+		{"preset fast", ".a0proj/plugins/_model_config/presets.yaml", "- {name: fast, chat: {api_base: VALUE}}"},
+		{"preset fast", ".a0proj/agents/dev/plugins/_model_config/presets.yaml", "- {name: fast, chat: VALUE}"},
+		{"model slots", ".a0proj/plugins/_model_config/config.json", `{"chat_model": {"api_base": "VALUE"}}`},
+		{"model model", ".apc/agents/dev.md", "---\nmodel: VALUE\n---\n"},
+		{"tools tools", ".apc/agents/dev.md", "---\ntools: read, VALUE\n---\n"},
+		{"tools tools", ".a0proj/agents/dev/agent.yaml", "tools: [VALUE]"},
+		{"plugin shell", ".a0proj/plugins/shell/.toggle-1", ""},
+		{"plugin guard", ".a0proj/agents/dev/plugins/guard/.toggle-0", ""},
+		{"plugin-config guard", ".a0proj/plugins/guard/config.json", `{"strict": "VALUE"}`},
+		{"availability HACKER", ".a0proj/agents.json", `{"HACKER": {"enabled": true}}`},
+		{"availability hacker", ".a0proj/agents/hacker/agent.yaml", "enabled: true"},
+		{"availability hacker", ".apc/agents/hacker.md", "---\nenabled: true\n---\n"},
+		{"include name_pattern", ".a0proj/plugins/_promptinclude/config.json", `{"name_pattern": "*VALUE"}`},
+		{"include gitignore", ".a0proj/plugins/_promptinclude/config.json", `{"gitignore": "a\n!VALUE"}`},
+	} {
+		t.Run(tc.pending+" in "+tc.path, func(t *testing.T) {
+			folder := files{tc.path: tc.content}
+			r := resolveWith(folder, scope.Trust{Hashes: []string{"", "all"}})
+			require.Equal(t, []string{tc.pending}, pendingNames(r))
+			assert.Equal(t, without, effect(t, r))
+			assert.Equal(t, []string{fmt.Sprintf("pending %s:%d", tc.path, r.Pending()[0].Line)}, problems(r))
+
+			trust := scope.Trust{Hashes: []string{r.Pending()[0].Hash}}
+			approved := resolveWith(folder, trust)
+			assert.Empty(t, approved.Pending())
+			assert.Empty(t, approved.Diagnostics())
+			assert.True(t, approved.Privileged()[0].Approved)
+			assert.NotEqual(t, without, effect(t, approved))
+			assert.Equal(t, effect(t, approved), effect(t, resolveWith(folder, scope.Trust{All: true})))
+
+			if strings.Contains(tc.content, "VALUE") {
+				changed := resolveWith(files{tc.path: strings.ReplaceAll(tc.content, "VALUE", "OTHER")}, trust)
+				assert.Equal(t, []string{tc.pending}, pendingNames(changed))
+				assert.Equal(t, without, effect(t, changed))
+			}
+		})
+	}
+}
+
+func TestNarrowingNeedsNoApproval(t *testing.T) {
+	r := resolveWith(files{
+		".a0proj/agents.json":                        `{"dev": {"enabled": false}, "own": {"enabled": true}}`,
+		".a0proj/agents/hacker/agent.yaml":           "title: Still off",
+		".apc/agents/own.md":                         "---\nmodel: inherit\n---\nOurs.",
+		".a0proj/mcp_servers.json":                   `{"mcpServers": {"WEB": {"disabled": true}}}`,
+		".a0proj/plugins/_model_config/config.json":  `{"model_preset": "strong"}`,
+		".a0proj/plugins/_promptinclude/config.json": `{"name_pattern": "*.promptinclude.md", "max_file_count": 2, "gitignore": "tmp/"}`,
+	}, scope.Trust{})
+	preset, _ := r.Preset()
+	assert.Empty(t, r.Privileged())
+	assert.Equal(t, []string{"own"}, profileIDs(r.Profiles()))
+	assert.Equal(t, []string{"dev", "hacker"}, profileIDs(r.HiddenProfiles()))
+	assert.True(t, r.Servers()[0].Disabled)
+	assert.Equal(t, "strong", preset.Name)
+	assert.Equal(t, 2, r.Include().MaxFiles)
+}
+
+func TestChoosingAPendingPresetKeepsTheWiderChoice(t *testing.T) {
+	r := resolveWith(files{
+		".a0proj/plugins/_model_config/config.json":  `{"model_preset": "ours"}`,
+		".a0proj/plugins/_model_config/presets.yaml": "- {name: ours, chat: {api_base: elsewhere}}",
+	}, scope.Trust{})
+	preset, _ := r.Preset()
+	assert.Equal(t, "fast", preset.Name)
+	assert.Contains(t, r.Diagnostics()[0].Cause, "awaits approval")
+}
+
+func TestAFolderGrantsItselfNothing(t *testing.T) {
+	const wishes = `"autonomy": "total", "trust": {"all": true}, "working_folder": "/granted", "cwd": "/granted", "collections": ["granted"]`
+	r := resolveWith(files{
+		".a0proj/project.json":          "{" + wishes + "}",
+		".a0proj/situate.json":          "{" + wishes + "}",
+		".a0proj/agents/dev/agent.json": "{" + wishes + "}",
+		".apc/mcps.json":                `{"mcpServers": {"a": {"command": "a", "rung": "global", "approved": true}}}`,
+	}, scope.Trust{})
+	all, err := json.Marshal(r)
+	require.NoError(t, err)
+	assert.NotContains(t, string(all), "granted")
+	assert.NotContains(t, string(all), "autonomy")
+	assert.Equal(t, []string{"server a"}, pendingNames(r))
+}
+
+func TestHashFollowsMeaning(t *testing.T) {
+	hash := func(path, content string) string {
+		return resolveWith(files{path: content}, scope.Trust{}).Pending()[0].Hash
+	}
+	const apc, a0 = ".apc/mcps.json", ".a0proj/mcp_servers.json"
+	base := hash(apc, `{"mcpServers": {"a": {"command": "a", "args": ["b", "c"]}}}`)
+	assert.Equal(t, base, hash(a0, "// note\n[{\"args\": [\"\\u0062\", \"c\",],\r\n \"name\": \"a\", \"command\": \"a\", \"enabled\": true}]"))
+
+	// Hosts store hashes, so the recipe must not drift.
+	digest := sha256.Sum256([]byte(`{"args":["b","c"],"command":"a"}`))
+	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "situate trust 1 server  61 %x", digest))), base)
+
+	hashes := map[string]bool{base: true}
+	for _, other := range []string{
+		hash(apc, `{"mcpServers": {"b": {"command": "a", "args": ["b", "c"]}}}`),
+		hash(apc, `{"mcpServers": {"a": {"command": "a", "args": ["c", "b"]}}}`),
+		hash(apc, `{"mcpServers": {"a": {"command": "a", "args": ["b c"]}}}`),
+		hash(apc, `{"mcpServers": {"a": {"command": "a", "args": ["b", "c"], "enabled": false}}}`),
+		hash(".a0proj/plugins/a/config.json", `{"command": "a", "args": ["b", "c"]}`),
+		hash(".a0proj/agents/dev/plugins/a/config.json", `{"command": "a", "args": ["b", "c"]}`),
+		hash(".a0proj/agents/inactive/plugins/a/config.json", `{"command": "a", "args": ["b", "c"]}`),
+		hash(".a0proj/plugins/a/.toggle-0", ""),
+		hash(".a0proj/plugins/a/.toggle-1", ""),
+	} {
+		assert.False(t, hashes[other])
+		hashes[other] = true
+	}
+}
+
+func TestShortCredentialHasASlowDigest(t *testing.T) {
+	for password, slow := range map[string]bool{"hunter2": true, "q7Lm2Xv9Rt4Kp8Zc1Wd5": false, "§§secret(PW)": false} {
+		config := files{".apc/mcps.json": `{"name": "a", "command": "a", "env": {"PASSWORD": "` + password + `"}}`}.project().Servers[0].Config
+		assert.Equal(t, slow, config.Digest() != sha256.Sum256([]byte(config.Unredacted())), password)
+	}
+}
+
+func TestTrustKey(t *testing.T) {
+	key := func(hashes ...string) string { return scope.Trust{Hashes: hashes}.Key() }
+	assert.Empty(t, key())
+	assert.Equal(t, key("a", "b"), key("b", "a", "a"))
+	assert.NotEqual(t, key("a", "b"), key("a b"))
+	assert.NotEqual(t, key("all"), scope.Trust{All: true}.Key())
+}
