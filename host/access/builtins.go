@@ -1,0 +1,188 @@
+package access
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+)
+
+// builtin follows the commands that change how the shell stands.
+func (c invocation) builtin() (outcome, bool) {
+	st := c.state
+	switch c.name {
+	case "cd", "pushd":
+		return c.changeDir(), true
+	case "popd":
+		st = st.with("pushd", unknown)
+		st.dir = c.lookup("pushd").Str
+	case "exit":
+		return outcome{}, true
+	case "eval":
+		return c.script(strings.Join(c.args, " "), st, c.in), true
+	case "trap":
+		if operands := c.parse("+").operands; len(operands) > 1 {
+			c.script(operands[0], st, nil)
+		}
+	case "command", "builtin":
+		if o := c.parse("+"); !o.has("v V") {
+			return c.run(o.operands), true
+		}
+	case "read", "mapfile", "readarray", "getopts":
+		for _, name := range c.parse("d i n N p t u").operands {
+			st = st.with(name, unknown)
+		}
+	case "unset":
+		for _, name := range c.parse("").operands {
+			st = st.with(name, "")
+		}
+	case "shift":
+		st = st.withArguments(after(st.lookup("@").List, 1))
+	case "set":
+		if len(c.args) > 0 && c.args[0] == "--" {
+			st = st.withArguments(c.args[1:])
+		}
+	case "shopt":
+		if o := c.parse(""); o.has("s") && containsAny(o.operands, []string{"dotglob"}) {
+			st = st.with("shopt dotglob", "on")
+		}
+	default:
+		return outcome{}, false
+	}
+	return either(st), true
+}
+
+func (c invocation) changeDir() outcome {
+	o := c.parse("")
+	dir := append(o.operands, c.lookup("HOME").Str)[0]
+	if dir == "-" {
+		dir = c.lookup("OLDPWD").Str
+	}
+	if !filepath.IsAbs(dir) && !strings.HasPrefix(dir, unknown) {
+		dir = c.dir + "/" + dir
+	}
+	// Unlike the kernel, cd takes ".." by the letter, if that leads to a folder.
+	if byLetter := c.disk.folder(filepath.Clean(dir)); !o.has("P") && byLetter != nil && byLetter.isFolder() {
+		dir = filepath.Clean(dir)
+	} else if physical := c.disk.folder(dir); physical != nil {
+		dir = physical.path
+	}
+	c.looks(dir)
+	moved := c.with("OLDPWD", c.dir)
+	if c.name == "pushd" {
+		moved = moved.with("pushd", c.dir)
+	}
+	moved.dir = dir
+	if cwd := c.cwd(moved); cwd != nil && cwd.isFolder() {
+		return outcome{ok: []state{moved}}
+	}
+	return outcome{ok: []state{moved}, failed: []state{c.state}}
+}
+
+// wrappers are the programs that run their operands: which of their options take
+// a value, and how many operands come before the command.
+var wrappers = map[string]struct {
+	valued string
+	skip   int
+}{
+	"sudo":    {"u g h p C D R T U user group chdir", 0},
+	"doas":    {"u C", 0},
+	"env":     {"u C S unset chdir split-string", 0},
+	"exec":    {"a", 0},
+	"nice":    {"n adjustment", 0},
+	"ionice":  {"c n", 0},
+	"time":    {"f o format output", 0},
+	"stdbuf":  {"i o e", 0},
+	"timeout": {"s k signal kill-after", 1},
+	"taskset": {"", 1},
+	"nohup":   {},
+	"setsid":  {},
+	"busybox": {},
+}
+
+// wrapper follows the programs that run other commands.
+func (c invocation) wrapper() (stream, bool) {
+	switch c.name {
+	case "sh", "bash", "dash", "zsh", "ksh", "ash":
+		return c.subshell(), true
+	case "xargs":
+		c.xargs()
+		return nil, true
+	case "watch":
+		c.script(strings.Join(c.parse("+ n interval").operands, " "), c.state, nil)
+		return nil, true
+	case "su", "flock":
+		o := c.parse("+ c command w E")
+		if c.name == "flock" && len(o.operands) > 1 && o.operands[1] != "-c" {
+			c.writes(o.operands[0])
+			return c.run(o.operands[1:]).out, true
+		}
+		for _, source := range c.parse("c command").all("c command") {
+			c.script(source, c.state, c.in)
+		}
+		return nil, true
+	}
+	w, ok := wrappers[c.name]
+	if !ok {
+		return nil, false
+	}
+	o := c.parse("+ " + w.valued)
+	args := after(o.operands, w.skip)
+	switch c.name {
+	case "time":
+		c.writes(o.all("o output")...)
+	case "sudo":
+		c = c.inside(o.all("D chdir")...)
+	case "env":
+		c = c.inside(o.all("C chdir")...)
+		for _, source := range o.all("S split-string") {
+			return c.script(source+` "$@"`, c.withArguments(args), c.in).out, true
+		}
+	}
+	for ; len(args) > 0 && (args[0] == "-" || strings.Contains(args[0], "=")); args = args[1:] {
+		name, value, _ := strings.Cut(args[0], "=")
+		c.state = c.with(name, value)
+	}
+	return c.run(args).out, true
+}
+
+func (c invocation) subshell() stream {
+	o := c.parse("+ o O rcfile init-file")
+	switch {
+	case o.has("c") && len(o.operands) > 0:
+		return c.script(o.operands[0], c.withArguments(after(o.operands, 2)).with("0", cmp.Or(append(o.operands, "")[1], c.name)), c.in).out
+	case o.has("version help"):
+	case len(o.operands) == 0 || o.has("s") || o.operands[0] == "-":
+		return c.script(c.in.text(), c.withArguments(o.operands), nil).out
+	default:
+		c.guess() // a script in a file is a program like any other
+	}
+	return nil
+}
+
+func (c invocation) xargs() {
+	o := c.parse("+ a d E I L n P s arg-file delimiter max-args max-procs max-chars")
+	c.reads(o.all("a arg-file")...)
+	holder := strings.Join(o.all("I replace"), "")
+	if o.has("i replace") {
+		holder = cmp.Or(holder, "{}")
+	}
+	items := strings.Fields(c.in.text())
+	if holder != "" || o.has("0 null d delimiter") {
+		items = strings.FieldsFunc(c.in.text(), func(r rune) bool { return r == '\n' || r == 0 })
+	}
+	c.in = nil
+	if holder == "" && len(o.operands) > 0 {
+		c.run(append(o.operands[:len(o.operands):len(o.operands)], items...))
+		return
+	}
+	for _, item := range items {
+		c.run(replaced(o.operands, holder, item))
+	}
+}
+
+func replaced(args []string, holder, item string) (with []string) {
+	for _, arg := range args {
+		with = append(with, strings.ReplaceAll(arg, holder, item))
+	}
+	return with
+}

@@ -1,0 +1,149 @@
+package access
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/situate-dev/situate/host/internal/search"
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/diag"
+)
+
+// maxFolders is the most read-only folders of one project.
+const maxFolders = 100
+
+// Errors to test for with errors.Is.
+var (
+	ErrBadFolder     = errors.New("cannot be a read-only folder")
+	ErrUnknownFolder = errors.New("is not a read-only folder of the project")
+)
+
+// AddFolder lets a project's agents read dir, an absolute path, and returns it with
+// its links resolved. It must be a folder, apart from the host's home and outside
+// the project's own folder. Adding it again changes nothing.
+func (s *Store) AddFolder(ctx context.Context, project, dir string) (added string, err error) {
+	key, err := search.ProjectNamed(ctx, s.db, project)
+	if err != nil {
+		return "", err
+	}
+	err = s.db.Write(ctx, func(tx *store.Tx) error {
+		added, err = s.addFolder(ctx, tx, key, dir)
+		return err
+	})
+	return added, err
+}
+
+func (s *Store) addFolder(ctx context.Context, tx *store.Tx, key store.ProjectKey, dir string) (string, error) {
+	p, err := s.db.Project(ctx, tx, key)
+	if err != nil {
+		return "", err
+	}
+	d := newDisk()
+	at, err := d.resolve(nil, dir, true)
+	if err == nil {
+		err = newPlaces(d, s.db.Home(), p).admit(at.node)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%.200q %w: %w", dir, ErrBadFolder, err)
+	}
+	folders, err := s.folders(ctx, tx, key)
+	if err != nil {
+		return "", err
+	}
+	for _, folder := range folders {
+		if known := d.unlinked(folder); known != nil && known.is(at.node) {
+			return folder, nil
+		}
+	}
+	if len(folders) >= maxFolders {
+		return "", fmt.Errorf("%q %w: a project has at most %d", dir, ErrBadFolder, maxFolders)
+	}
+	if _, err := tx.ExecContext(ctx, `INSERT INTO read_only_folders VALUES (?, ?)`, key, at.path); err != nil {
+		return "", err
+	}
+	return at.path, tx.Record(ctx, store.Event{Project: key, Name: "folder.added", Detail: at.path})
+}
+
+// admit says why a folder cannot be a read-only one.
+func (p places) admit(folder *node) error {
+	switch {
+	case folder.info == nil:
+		return errors.New("it does not exist")
+	case !folder.isFolder():
+		return errors.New("it is not a folder")
+	case folder.withinAny(p.home):
+		return errors.New("it is the host's home or lies inside it")
+	case folder.holdsAny(p.home) != nil:
+		return errors.New("it holds the host's home")
+	case folder.within(p.project):
+		return errors.New("it lies inside the project's own folder")
+	}
+	return nil
+}
+
+// RemoveFolder takes a read-only folder from a project, even if it is no longer on disk.
+func (s *Store) RemoveFolder(ctx context.Context, project, dir string) error {
+	key, err := search.ProjectNamed(ctx, s.db, project)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		folders, err := s.folders(ctx, tx, key)
+		if err != nil {
+			return err
+		}
+		folder := listed(folders, dir)
+		if folder == "" {
+			return fmt.Errorf("%.200q %w", dir, ErrUnknownFolder)
+		}
+		if _, err := tx.ExecContext(ctx, `DELETE FROM read_only_folders WHERE project = ? AND dir = ?`, key, folder); err != nil {
+			return err
+		}
+		return tx.Record(ctx, store.Event{Project: key, Name: "folder.removed", Detail: folder})
+	})
+}
+
+// listed returns the folder that dir spells or, failing that, leads to.
+func listed(folders []string, dir string) (found string) {
+	d := newDisk()
+	for _, folder := range folders {
+		if folder == filepath.Clean(dir) {
+			return folder
+		}
+		if n := d.folder(folder); n != nil && n.is(d.folder(dir)) {
+			found = folder
+		}
+	}
+	return found
+}
+
+// Folders returns a project's read-only folders, sorted.
+func (s *Store) Folders(ctx context.Context, project string) ([]string, error) {
+	key, err := search.ProjectNamed(ctx, s.db, project)
+	if err != nil {
+		return nil, err
+	}
+	return s.folders(ctx, s.db, key)
+}
+
+func (s *Store) folders(ctx context.Context, q store.Querier, key store.ProjectKey) ([]string, error) {
+	return store.All(ctx, q, store.Column[string], `SELECT dir FROM read_only_folders WHERE project = ? ORDER BY dir`, key)
+}
+
+// SectionText is for package host: what each turn says about a project's read-only
+// folders, or "" if it has none.
+func (s *Store) SectionText(ctx context.Context, project store.ProjectKey) (string, error) {
+	folders, err := s.folders(ctx, s.db, project)
+	if err != nil || len(folders) == 0 {
+		return "", err
+	}
+	var text strings.Builder
+	text.WriteString("You may read these folders and copy from them. Never change them.\n")
+	for _, folder := range folders {
+		text.WriteString("- " + diag.OneLine(folder) + "\n")
+	}
+	return text.String(), nil
+}

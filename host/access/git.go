@@ -1,0 +1,132 @@
+package access
+
+import (
+	"slices"
+	"strings"
+)
+
+// gitReaders change nothing in a repository.
+var gitReaders = []string{
+	"status", "log", "show", "diff", "blame", "annotate", "grep", "shortlog", "describe", "rev-parse", "rev-list", "ls-files",
+	"ls-tree", "ls-remote", "cat-file", "show-ref", "for-each-ref", "merge-base", "name-rev", "check-ignore", "diff-tree",
+	"count-objects", "archive", "version", "help",
+}
+
+// git judges a git command. Git's own upkeep of .git does not ask, but a change
+// of its settings does, since they can name programs to run.
+func (c invocation) git() stream {
+	global := c.parse("+ C c git-dir work-tree")
+	if len(global.operands) == 0 {
+		return nil
+	}
+	c = c.inside(global.all("C")...)
+	repository := append(global.all("git-dir work-tree"), ".")
+	sub := global.operands[0]
+	c.args = global.operands[1:]
+	o := c.parse("m e b o F G S L message grep author format pretty output file depth")
+	c.looks(repository...)
+	c.writes(o.all("output")...)
+	if sub != "config" {
+		c.reads(o.all("F file")...)
+	}
+	switch {
+	case sub == "rev-parse" && o.has("show-toplevel"):
+		top := c.cwd(c.state)
+		for ; top != nil; top = top.parent {
+			if top.child(".git").info != nil {
+				return printed(top.path)
+			}
+		}
+	case sub == "grep":
+		c.gitGrep(o)
+		return nil
+	case sub == "clone":
+		c.mayRead(c.cwd(c.state), append(o.operands, "")[0])
+		c.writesInto(orHere(after(o.operands, 1))...)
+		return nil
+	case slices.Contains(gitReaders, sub) || onlyLists(sub, o):
+	case sub == "config":
+		c.gitConfig(o)
+		return nil
+	default:
+		c.writesInto(repository...)
+	}
+	c.gitPaths(sub, o)
+	return nil
+}
+
+// onlyLists reports whether a subcommand that can also write is only asked to show.
+func onlyLists(sub string, o options) bool {
+	first := append(o.operands, "")[0]
+	switch sub {
+	case "branch", "tag":
+		return first == "" || o.has("l list contains merged")
+	case "remote", "reflog":
+		return first == "" || first == "show" || first == "get-url"
+	case "stash", "worktree":
+		return first == "list" || first == "show"
+	case "config":
+		return first == "get" || first == "list" || o.has("l list get get-all get-regexp") || len(o.operands) == 1 && !o.has("unset unset-all")
+	}
+	return false
+}
+
+func (c invocation) gitConfig(o options) {
+	switch {
+	case o.has("global"):
+		c.writes(c.lookup("HOME").Str + "/.gitconfig")
+	case o.has("system"):
+		c.writes("/etc/gitconfig")
+	case o.has("file"):
+		c.writes(o.all("file")...)
+	default:
+		c.writes(".git/config")
+	}
+}
+
+func (c invocation) gitGrep(o options) {
+	f := filter{skipIgnored: !o.has("no-index no-exclude-standard")}
+	f.skipFolders, _ = patterns([]string{".git"})
+	files := o.files("e")
+	if only, all := patterns(files); all && len(files) > 0 && !slices.ContainsFunc(files, func(s string) bool { return !strings.HasPrefix(s, "*.") }) {
+		f.only, files = only, nil
+	}
+	c.searches(f, orHere(files)...)
+}
+
+// gitPaths judges the operands, which may be paths, revisions, or both: HEAD:path.
+func (c invocation) gitPaths(sub string, o options) {
+	switch sub {
+	case "status", "check-ignore", "ls-files", "config":
+	case "mv":
+		c.name = sub
+		c.transfer(options{operands: o.operands})
+	case "rm":
+		if !o.has("cached") {
+			c.removes(o.operands...)
+		}
+	case "clean":
+		if !o.has("n dry-run") {
+			f := filter{skipIgnored: !o.has("x X")}
+			f.skip, _ = patterns(append(o.all("e exclude"), ".git"))
+			c.forEach(orHere(o.operands), removing, true, func(t target) { c.rewrite(t, f) })
+		}
+	case "init", "worktree":
+		if sub == "worktree" {
+			o.operands = after(o.operands, 1)
+		}
+		c.writesInto(o.operands[:min(1, len(o.operands))]...)
+	default:
+		for _, operand := range o.operands {
+			_, inRevision, ok := strings.Cut(operand, ":")
+			switch t, _ := c.disk.resolve(c.cwd(c.state), operand, false); {
+			case ok && (sub == "show" || sub == "cat-file" || sub == "diff"):
+				c.reads(inRevision)
+			case t.node != nil && t.info != nil && (sub == "checkout" || sub == "restore"):
+				c.writes(operand)
+			default:
+				c.mayRead(c.cwd(c.state), operand)
+			}
+		}
+	}
+}

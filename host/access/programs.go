@@ -1,0 +1,319 @@
+package access
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+)
+
+// program judges what a well-known program does with its arguments, and returns
+// what it prints if that is plain from them.
+func (c invocation) program() stream {
+	switch c.name {
+	case "echo":
+		return printed(strings.Join(c.parse("+").operands, " ") + "\n")
+	case "printf":
+		if len(c.args) > 0 && (c.args[0] == `%s\n` || c.args[0] == `%s\0`) {
+			return printed(strings.Join(c.args[1:], "\n"))
+		}
+	case "pwd":
+		return printed(c.dir)
+	case "dirname", "basename":
+		if len(c.args) == 1 && !strings.Contains(c.args[0], unknown) {
+			return printed(map[string]func(string) string{"dirname": path.Dir, "basename": path.Base}[c.name](c.args[0]))
+		}
+	case "mktemp":
+		return c.makeTemp()
+	case ":", "true", "false", "test", "[", "sleep", "seq", "expr", "tr", "date", "which", "type", "hash", "uname", "whoami",
+		"id", "kill", "wait", "ps", "return", "break", "continue", "printenv", "umask", "ulimit", "alias", "yes":
+	case "ls", "stat", "readlink", "realpath", "df", "tree", "du":
+		o := c.parse("I L P c d w format ignore exclude")
+		c.looks(orHere(o.operands)...)
+		if c.name == "tree" || c.name == "du" || o.has("R recursive") {
+			c.forEach(orHere(o.operands), looking, true, c.lookBelow)
+		}
+	case "cat", "tac", "head", "tail", "less", "more", "nl", "wc", "od", "hexdump", "strings", "base64", "cut", "paste", "comm",
+		"cmp", "join", "fold", "rev", "column", "file", "cksum", "md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "zcat",
+		"bat", "source", ".":
+		operands := c.parse(map[string]string{"cut": "d f c b", "paste": "d", "join": "t", "column": "s"}[c.name]).operands
+		if c.reads(operands...); c.name == "cat" && len(operands) == 0 {
+			return c.in
+		}
+	case "sort":
+		o := c.parse("o k t S T output")
+		c.reads(o.operands...)
+		c.writes(o.all("o output")...)
+		if len(o.operands) == 0 {
+			return c.in
+		}
+	case "uniq", "xxd":
+		operands := c.parse("f s w l g").operands
+		c.reads(operands...)
+		if len(operands) > 1 && c.name == "uniq" || slices.Contains(c.args, "-r") {
+			c.writes(after(operands, 1)...)
+		}
+	case "diff":
+		o := c.parse("x X I U C exclude")
+		f := filter{followLinks: true, depth: 1}
+		if o.has("r recursive") {
+			f.depth = 0
+		}
+		f.skip, _ = patterns(o.all("x exclude"))
+		c.searches(f, o.operands...)
+	case "grep", "egrep", "fgrep", "zgrep":
+		c.grep()
+	case "rg", "ag":
+		c.ripgrep()
+	case "sed", "awk", "gawk", "jq", "yq", "perl":
+		c.editor()
+	case "find":
+		return c.findFiles()
+	case "git":
+		return c.git()
+	default:
+		c.writer()
+	}
+	return nil
+}
+
+// writer judges the programs whose job is to change files.
+func (c invocation) writer() {
+	switch c.name {
+	case "tee":
+		c.writes(c.parse("").operands...)
+	case "touch", "truncate", "shred":
+		c.writes(c.parse("d r s t n date reference size").operands...)
+	case "mkdir":
+		c.writesInto(c.parse("m mode").operands...)
+	case "rm", "rmdir", "unlink", "trash":
+		c.removes(c.parse("").operands...)
+	case "gzip", "gunzip", "bzip2", "bunzip2", "xz", "unxz", "zstd":
+		if o := c.parse("S T"); o.has("c stdout l t") {
+			c.reads(o.operands...)
+		} else {
+			c.removes(o.operands...)
+		}
+	case "chmod", "chown", "chgrp":
+		o := c.parse("")
+		if !o.has("reference r w x") { // chmod -x has its mode among the options
+			o.operands = after(o.operands, 1)
+		}
+		if c.writes(o.operands...); o.has("R recursive") {
+			c.forEach(o.operands, removing, true, func(t target) { c.rewrite(t, filter{}) })
+		}
+	case "dd":
+		for _, arg := range c.args {
+			if key, value, _ := strings.Cut(arg, "="); key == "if" {
+				c.reads(value)
+			} else if key == "of" {
+				c.writes(value)
+			}
+		}
+	case "cp", "mv", "ln", "install":
+		c.transfer(c.parse("t S m o g target-directory suffix mode"))
+	case "rsync", "scp":
+		c.transfer(c.parse("e f i P exclude include filter"))
+	case "tar":
+		c.tar()
+	case "zip":
+		operands := c.parse("").operands
+		c.writes(operands[:min(1, len(operands))]...)
+		c.searches(filter{followLinks: true}, after(operands, 1)...)
+	case "unzip":
+		o := c.parse("d x")
+		if c.reads(o.operands[:min(1, len(o.operands))]...); !o.has("l p t v") {
+			c.writesInto(orHere(o.all("d"))...)
+		}
+	case "wget":
+		o := c.parse("O P output-document directory-prefix")
+		c.writes(o.all("O output-document")...)
+		c.writesInto(o.all("P directory-prefix")...)
+		c.guess()
+	case "gofmt", "goimports", "prettier":
+		if o := c.parse("r"); o.has("w write") {
+			c.writes(o.operands...)
+		}
+		c.guess()
+	case "make", "go", "patch":
+		dirOption := map[string]string{"make": "C directory", "go": "C", "patch": "d directory"}[c.name]
+		c.inside(c.parse(dirOption).all(dirOption)...).guess()
+	default:
+		c.guess()
+	}
+}
+
+func (c invocation) makeTemp() stream {
+	o := c.parse("p")
+	dir := cmp.Or(append(o.all("p tmpdir"), "")[0], c.lookup("TMPDIR").Str)
+	if len(o.operands) > 0 && !o.has("p t tmpdir") {
+		dir = path.Dir(o.operands[0])
+	}
+	if dir == unknown { // wherever it lands, the file is new and the agent's own
+		dir = cmp.Or(c.TempDir, unknown)
+	}
+	if !strings.HasPrefix(dir, unknown) {
+		c.writesInto(dir + "/tmp.XXXXXXXXXX")
+	}
+	return printed(dir + "/tmp.XXXXXXXXXX")
+}
+
+// files returns the operands that follow a program's pattern or script, which is
+// the first operand unless one of the options named gave it.
+func (o options) files(scriptOptions string) []string {
+	if o.has(scriptOptions) {
+		return o.operands
+	}
+	return after(o.operands, 1)
+}
+
+func (c invocation) grep() {
+	o := c.parse("e f m A B C d D regexp file include exclude exclude-dir max-count context directories")
+	c.reads(o.all("f file")...)
+	files := o.files("e f regexp file")
+	f := filter{followLinks: o.has("R dereference-recursive")}
+	if only, all := patterns(o.all("include")); all {
+		f.only = only
+	}
+	f.skip, _ = patterns(o.all("exclude"))
+	f.skipFolders, _ = patterns(o.all("exclude-dir"))
+	if f.followLinks || o.has("r recursive") || slices.Contains(o.all("d directories"), "recurse") {
+		c.searches(f, orHere(files)...)
+	} else {
+		c.reads(files...)
+	}
+}
+
+func (c invocation) ripgrep() {
+	o := c.parse("e f g t T m A B C d j r E M regexp file glob iglob type type-not max-count context max-depth replace color sort")
+	c.reads(o.all("f file")...)
+	files := o.files("e f regexp file files")
+	if o.has("files") {
+		c.forEach(orHere(files), looking, true, c.lookBelow)
+		return
+	}
+	f := filter{
+		skipHidden:  !o.has("hidden .") && len(o.all("u unrestricted")) < 2,
+		skipIgnored: !o.has("u unrestricted no-ignore no-ignore-vcs no-ignore-parent"),
+		followLinks: o.has("L follow"),
+	}
+	var only, skip []string
+	for _, g := range o.all("g glob") {
+		if negated, ok := strings.CutPrefix(g, "!"); ok {
+			skip = append(skip, negated)
+		} else {
+			only = append(only, g)
+		}
+	}
+	f.skip, _ = patterns(skip)
+	var all bool
+	if f.only, all = patterns(only); !all || o.has("iglob") { // such a glob may name anything
+		f.only, f.skipHidden, f.skipIgnored = nil, false, false
+	}
+	if len(files) > 0 || c.in == nil {
+		c.searches(f, orHere(files)...)
+	}
+}
+
+// editor judges the programs that take a script and then files, which they may change in place.
+func (c invocation) editor() {
+	o := c.parse(map[string]string{
+		"sed": "e f l expression file", "awk": "f v F", "gawk": "e f v F i", "jq": "f arg argjson indent", "perl": "e E M I",
+	}[c.name])
+	files := o.files("e E f expression file")
+	if c.name == "sed" {
+		// -i.bak is no cluster of options, and -E gives no script.
+		if files = o.files("e f expression file"); slices.ContainsFunc(c.args, isSuffixOption) {
+			o.values["i"], files = []string{""}, o.operands
+		}
+	}
+	c.reads(o.all("f file")...)
+	if o.has("i in-place inplace") {
+		c.writes(files...)
+	} else if c.name == "perl" {
+		c.guess()
+	} else {
+		c.reads(files...)
+	}
+}
+
+func isSuffixOption(arg string) bool { return strings.HasPrefix(arg, "-i") && len(arg) > 2 }
+
+// transfer judges the programs that take sources and then a destination.
+func (c invocation) transfer(o options) {
+	sources, into := o.operands, o.all("target-directory")
+	if c.name != "rsync" {
+		into = o.all("t target-directory")
+	}
+	switch {
+	case c.name == "install" && o.has("d"):
+		c.writesInto(sources...)
+		return
+	case len(into) > 0:
+	case len(sources) > 1:
+		sources, into = sources[:len(sources)-1], sources[len(sources)-1:]
+	default:
+		into = []string{"."}
+	}
+	f := filter{followLinks: o.has("L dereference copy-links") || c.name == "scp"}
+	f.skip, _ = patterns(o.all("exclude"))
+	dest, known := c.locate(into[0], changing, !o.has("T no-target-directory") && (c.name != "ln" || !o.has("n")))
+	if known && c.name == "rsync" && o.has("delete") {
+		c.rewrite(dest, f)
+	}
+	for _, source := range sources {
+		to := dest
+		contents := c.name == "rsync" && strings.HasSuffix(source, "/")
+		if known && (dest.isFolder() || len(sources) > 1) && !contents && !o.has("T no-target-directory") {
+			to = c.find(dest.node, path.Base(source), c.name != "mv" && c.name != "ln")
+		}
+		c.transferOne(source, to, o, f)
+	}
+}
+
+// transferOne judges one source. to is the zero target if it does not show.
+func (c invocation) transferOne(source string, to target, o options, f filter) {
+	if c.name == "ln" && o.has("s symbolic") {
+		if to.node != nil && !c.over() {
+			c.write(to)
+			to.link = source // what later steps do through it is judged where it leads
+		}
+		return
+	}
+	// A hard link is a second name to write by, so it counts as a change of the first.
+	takes := c.name == "mv" || c.name == "ln" || o.has("remove-source-files") || c.name == "cp" && o.has("l link")
+	u := reading
+	if takes {
+		u = removing
+	}
+	from, known := c.locate(source, u, c.name != "mv")
+	switch {
+	case known && takes:
+		c.remove(from, f)
+	case known:
+		c.search(from, f)
+	}
+	if to.node != nil && known {
+		c.arrive(from, to, f)
+	} else if to.node != nil {
+		c.write(to)
+	}
+}
+
+func (c invocation) tar() {
+	if len(c.args) > 0 && !strings.HasPrefix(c.args[0], "-") { // tar czf is tar -czf
+		c.args = append([]string{"-" + c.args[0]}, c.args[1:]...)
+	}
+	o := c.parse("f C T X file directory exclude")
+	inside := c.inside(o.all("C directory")...)
+	if !o.has("c r u create append update") {
+		if c.reads(o.all("f file")...); o.has("x extract get") && !o.has("O to-stdout") {
+			inside.writesInto(".")
+		}
+		return
+	}
+	f := filter{followLinks: o.has("h dereference")}
+	f.skip, _ = patterns(o.all("exclude"))
+	c.writes(o.all("f file")...)
+	inside.searches(f, o.operands...)
+}

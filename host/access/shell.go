@@ -1,0 +1,326 @@
+package access
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// The limits of one command. Past any of them it is denied.
+const (
+	maxCommand = 1 << 20
+	maxSteps   = 200_000 // statements and words, with loops unrolled
+	maxCalls   = 32      // functions, wrappers and shells inside one another
+	maxStates  = 32      // ways that the shell can stand at one point
+)
+
+// shell follows a command without running it, and hands the judge each path it shows.
+type shell struct {
+	*judge
+	functions    map[string]*syntax.Stmt
+	steps, calls int
+}
+
+// state is one way that the shell can stand. Conditions are not evaluated, so a
+// statement is followed from every state that can reach it.
+type state struct {
+	dir  string // as cd spelled it; starts with unknown if that is not known
+	vars *variable
+}
+
+// stream gives the text that a command prints. nil means that it is not known.
+type stream func() string
+
+func (s stream) text() string {
+	if s == nil {
+		return unknown
+	}
+	return s()
+}
+
+func printed(text string) stream { return func() string { return text } }
+
+// outcome is how the shell can stand after a statement.
+type outcome struct {
+	ok, failed []state
+	out        stream
+}
+
+func either(states ...state) outcome { return outcome{ok: states, failed: states} }
+
+func (j *judge) command(dir, command string, env []string) {
+	start := state{dir: unknown}
+	if dir != "" || j.workDir != nil {
+		t := j.find(j.workDir, dir, true)
+		if j.look(t); j.over() {
+			return
+		}
+		start.dir = t.path
+	} else if !j.call.Autonomy {
+		j.refuse("the chat has no working folder for a command to start in")
+	}
+	j.note(Decision{Verdict: Allow, Rule: Autonomy})
+	for _, pair := range env {
+		name, value, _ := strings.Cut(pair, "=")
+		start = start.with(name, value)
+	}
+	sh := shell{judge: j, functions: map[string]*syntax.Stmt{}}
+	sh.script(command, start, nil)
+}
+
+func (sh *shell) script(source string, st state, in stream) outcome {
+	if len(source) > maxCommand {
+		sh.refuse("the command is longer than 1 MiB")
+	}
+	if !sh.spend(len(source) / 64) {
+		return outcome{}
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	if err == nil {
+		return sh.list(file.Stmts, []state{st}, in)
+	}
+	where := ""
+	if bad, ok := errors.AsType[syntax.ParseError](err); ok {
+		where = fmt.Sprintf(": see line %d, column %d", bad.Pos.Line(), bad.Pos.Col())
+	}
+	sh.refuse("the command is not valid Bash" + where)
+	return outcome{}
+}
+
+// spend counts work, and reports whether to go on.
+func (sh *shell) spend(steps int) bool {
+	if sh.steps += steps; sh.steps > maxSteps || sh.calls > maxCalls {
+		sh.tooComplex()
+	}
+	return !sh.over()
+}
+
+func (sh *shell) tooComplex() {
+	sh.refuse("the command is too complex to check; split it into smaller ones")
+}
+
+// merge joins lists of states. When there are too many, those in one folder become
+// one, which forgets the variables that they disagree on.
+func (sh *shell) merge(lists ...[]state) (merged []state) {
+	for _, st := range slices.Concat(lists...) {
+		if !slices.Contains(merged, st) {
+			merged = append(merged, st)
+		}
+	}
+	if len(merged) <= maxStates {
+		return merged
+	}
+	var few []state
+	for _, st := range merged {
+		if i := slices.IndexFunc(few, func(other state) bool { return other.dir == st.dir }); i >= 0 {
+			few[i].vars = agreed(few[i].vars, st.vars)
+		} else if few = append(few, st); len(few) > maxStates {
+			sh.tooComplex()
+			return nil
+		}
+	}
+	return few
+}
+
+func (sh *shell) after(o outcome) []state { return sh.merge(o.ok, o.failed) }
+
+func (sh *shell) list(stmts []*syntax.Stmt, states []state, in stream) outcome {
+	o := either(states...)
+	for _, stmt := range stmts {
+		o = sh.each(stmt, sh.after(o), in)
+	}
+	if len(stmts) > 1 {
+		o.out = nil
+	}
+	return o
+}
+
+func (sh *shell) each(stmt *syntax.Stmt, states []state, in stream) (all outcome) {
+	for _, st := range states {
+		o := sh.statement(stmt, st, in)
+		all.ok, all.failed = sh.merge(all.ok, o.ok), sh.merge(all.failed, o.failed)
+		if len(states) == 1 {
+			all.out = o.out
+		}
+	}
+	return all
+}
+
+func (sh *shell) statement(stmt *syntax.Stmt, st state, in stream) outcome {
+	if !sh.spend(1) {
+		return outcome{}
+	}
+	for _, r := range stmt.Redirs {
+		in = sh.redirect(r, st, in)
+	}
+	o := sh.compound(stmt.Cmd, st, in)
+	switch {
+	case stmt.Background:
+		return either(st)
+	case stmt.Negated:
+		o.ok, o.failed = o.failed, o.ok
+	}
+	return o
+}
+
+// redirect judges r and returns the statement's input after it.
+func (sh *shell) redirect(r *syntax.Redirect, st state, in stream) stream {
+	c := invocation{shell: sh, state: st, name: "a redirection"}
+	switch r.Op {
+	case syntax.Hdoc, syntax.DashHdoc:
+		return printed(sh.document(r, st))
+	case syntax.WordHdoc:
+		return printed(sh.value(r.Word, st))
+	case syntax.RdrIn:
+		c.reads(sh.fields(st, r.Word)...)
+		return nil
+	case syntax.DplIn, syntax.DplOut: // >&2 names a descriptor, but >&out a file
+		if to := sh.value(r.Word, st); r.Op == syntax.DplOut && strings.Trim(to, "0123456789-") != "" {
+			c.writes(to)
+		}
+	default:
+		c.writes(sh.fields(st, r.Word)...)
+	}
+	return in
+}
+
+func (sh *shell) compound(cmd syntax.Command, st state, in stream) outcome {
+	here := []state{st}
+	switch cmd := cmd.(type) {
+	case nil:
+	case *syntax.CallExpr:
+		return sh.simple(cmd, st, in)
+	case *syntax.BinaryCmd:
+		return sh.binary(cmd, st, in)
+	case *syntax.Block:
+		return sh.list(cmd.Stmts, here, in)
+	case *syntax.Subshell:
+		return outcome{here, here, sh.list(cmd.Stmts, here, in).out}
+	case *syntax.IfClause:
+		var ends []state
+		for ; cmd != nil; cmd = cmd.Else {
+			cond := sh.list(cmd.Cond, here, in)
+			ends = sh.merge(ends, sh.after(sh.list(cmd.Then, cond.ok, in)))
+			if here = cond.failed; len(cmd.Cond) == 0 { // else
+				here = nil
+			}
+		}
+		return either(sh.merge(ends, here)...)
+	case *syntax.CaseClause:
+		sh.substitute(cmd.Word, st)
+		for _, item := range cmd.Items {
+			for _, pattern := range item.Patterns {
+				sh.substitute(pattern, st)
+			}
+			here = sh.merge(here, sh.after(sh.list(item.Stmts, []state{st}, in)))
+		}
+	case *syntax.WhileClause:
+		return sh.repeat(slices.Concat(cmd.Cond, cmd.Do), st, in)
+	case *syntax.ForClause:
+		return sh.loop(cmd, st, in)
+	case *syntax.FuncDecl:
+		if cmd.Name != nil {
+			sh.functions[cmd.Name.Value] = cmd.Body
+		}
+	case *syntax.DeclClause:
+		return either(sh.assign(cmd.Args, st))
+	case *syntax.TimeClause:
+		if cmd.Stmt != nil {
+			return sh.statement(cmd.Stmt, st, in)
+		}
+	case *syntax.CoprocClause:
+		sh.statement(cmd.Stmt, st, nil)
+	default: // tests and arithmetic
+		sh.substitute(cmd, st)
+	}
+	return either(here...)
+}
+
+func (sh *shell) binary(cmd *syntax.BinaryCmd, st state, in stream) outcome {
+	x := sh.statement(cmd.X, st, in)
+	switch cmd.Op {
+	case syntax.AndStmt:
+		y := sh.each(cmd.Y, x.ok, in)
+		if len(x.failed) > 0 {
+			y.out = nil // the first may have printed too
+		}
+		return outcome{y.ok, sh.merge(x.failed, y.failed), y.out}
+	case syntax.OrStmt:
+		y := sh.each(cmd.Y, x.failed, in)
+		return outcome{ok: sh.merge(x.ok, y.ok), failed: y.failed}
+	}
+	return outcome{[]state{st}, []state{st}, sh.statement(cmd.Y, st, x.out).out}
+}
+
+// repeat follows a loop of unknown length twice, which shows what one round does to the next.
+func (sh *shell) repeat(body []*syntax.Stmt, st state, in stream) outcome {
+	states := []state{st}
+	for range 2 {
+		states = sh.merge(states, sh.after(sh.list(body, states, in)))
+	}
+	return either(states...)
+}
+
+func (sh *shell) loop(cmd *syntax.ForClause, st state, in stream) outcome {
+	iter, ok := cmd.Loop.(*syntax.WordIter)
+	if !ok {
+		sh.substitute(cmd.Loop, st)
+		return sh.repeat(cmd.Do, st, in)
+	}
+	values := st.lookup("@").List
+	if iter.InPos.IsValid() {
+		values = sh.fields(st, iter.Items...)
+	}
+	states := []state{st}
+	for _, value := range values {
+		var round []state
+		for _, st := range states {
+			round = append(round, st.with(iter.Name.Value, value))
+		}
+		// A round that always exits must not hide the values after it.
+		if next := sh.after(sh.list(cmd.Do, round, in)); len(next) > 0 {
+			states = next
+		}
+	}
+	return either(states...)
+}
+
+func (sh *shell) simple(cmd *syntax.CallExpr, st state, in stream) outcome {
+	args := sh.fields(st, cmd.Args...)
+	assigned := sh.assign(cmd.Assigns, st)
+	if len(args) == 0 {
+		return either(assigned)
+	}
+	c := invocation{shell: sh, state: assigned, in: in}
+	var o outcome
+	if body := sh.functions[args[0]]; body != nil {
+		sh.calls++
+		o = sh.statement(body, assigned.withArguments(args[1:]), in)
+		sh.calls--
+		o = o.mapped(func(end state) state { return end.withArguments(st.lookup("@").List) })
+	} else {
+		o = c.run(args)
+	}
+	if assigned == st {
+		return o
+	}
+	return o.mapped(func(end state) state { return state{end.dir, st.vars} }) // X=1 cmd sets X for cmd alone
+}
+
+func (o outcome) mapped(change func(state) state) outcome {
+	to := outcome{out: o.out}
+	changed := map[state]state{}
+	for _, st := range slices.Concat(o.ok, o.failed) {
+		changed[st] = change(st)
+	}
+	for _, st := range o.ok {
+		to.ok = append(to.ok, changed[st])
+	}
+	for _, st := range o.failed {
+		to.failed = append(to.failed, changed[st])
+	}
+	return to
+}
