@@ -15,6 +15,9 @@
 // presets, plugins and variables, which package scope merges with those of the
 // wider folders, and holds back until they are approved.
 //
+// [Create], [Init] and [Update] write a folder, each applying a list of [Change]
+// values. They keep unknown keys, key order and comments.
+//
 // The folder may be a stranger's. Load reads nothing outside it and runs
 // nothing, and a bad file costs that file only. Texts come back unmasked; the
 // context builder masks them. docs/formats.md lists the files and the limits.

@@ -234,6 +234,7 @@ func (l *loader) parseDocument(file text.File) (document, bool) {
 		l.Report(diag.Skip(diag.Limit, file.Path, 0, fault.cause))
 	default:
 		l.skip(Source{file.Path, fault.line}, fault.cause)
+		l.checkUnparsed(file)
 	}
 	return document{}, false
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/text"
 )
 
 // These bound the time that a folder can make Load, and then masking, spend.
@@ -51,6 +52,14 @@ func (l *loader) checkCredentials(doc document) ([]string, bool) {
 	}
 	l.noteCredentials(doc.source(), credentials)
 	return credentials, true
+}
+
+// checkUnparsed keeps credentials masked while an agent reads the file to repair it.
+func (l *loader) checkUnparsed(file text.File) {
+	holdsConfigs := []string{serversFile, apcServersFile, apcLocalServersFile, presetsFile, pluginConfigFile}
+	if len(file.Text) < maxConfigBytes && slices.Contains(holdsConfigs, strings.ToLower(path.Base(file.Path))) {
+		l.checkCredentials(document{node{kind: stringNode, text: file.Text}, file.Path})
+	}
 }
 
 func (l *loader) skipPastLimit(doc document, cause string) {

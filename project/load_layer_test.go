@@ -59,6 +59,14 @@ func TestLoadBadServerCostsOneEntry(t *testing.T) {
 	assert.Equal(t, []string{"hunter22"}, p.Layer.Credentials(), "a skipped server's credential is still masked")
 }
 
+func TestLoadFindsCredentialsInABrokenFile(t *testing.T) {
+	p := folderOf{
+		".a0proj/mcp_servers.json":                   `{"mcpServers": {"a": {"command": "a" "env": {"TOKEN": "hunter22"}}}}`,
+		".a0proj/plugins/_model_config/presets.yaml": "- name: a\n\tapi_key: hunter33\n",
+	}.load(t)
+	assert.Equal(t, []string{"hunter22", "hunter33"}, p.Layer.Credentials())
+}
+
 func TestLoadLocalServers(t *testing.T) {
 	folder := folderOf{".git/HEAD": "", ".apc/mcps.local.json": `{"mcpServers": {"a": {"command": "a", "env": {"TOKEN": "hunter22"}}}}`}
 	assert.EqualValues(t, "warning", folder.load(t).Diagnostics[0].Severity)

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -53,21 +52,14 @@ func (l *loader) loadServerList(doc document, ok bool) {
 	if !ok {
 		return
 	}
-	list := doc.member(keyServers)
-	switch {
-	case doc.kind == listNode:
-		list = doc
-	case list.kind == nullNode && doc.get(keyName).isScalar():
-		l.loadServer(doc.get(keyName).text, doc)
-		return
-	}
-	if doc.isScalar() || list.isScalar() || list.kind == nullNode && slices.ContainsFunc(doc.without(keyServers, "$schema").items, isGiven) {
+	servers, ok := serversIn(doc.node)
+	if !ok {
 		l.skip(doc.source(), "the file must hold "+keyServers+", as an object or a list")
 		l.checkCredentials(doc)
 		return
 	}
-	for _, entry := range list.children() {
-		l.loadServer(cmp.Or(entry.key, entry.get(keyName).text), entry)
+	for _, entry := range servers {
+		l.loadServer(serverName(entry), document{entry, doc.path})
 	}
 }
 

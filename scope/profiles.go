@@ -14,8 +14,8 @@ type Profile struct {
 	Description string   `json:"description,omitempty"`
 	Context     string   `json:"context,omitempty"` // when to delegate to it
 	Model       string   `json:"model,omitempty"`   // a model that it names itself, for the host to interpret
-	Skills      []string `json:"skills,omitempty"`  // the skills that it names; Resolved.Skills is not narrowed to them
-	Tools       []string `json:"tools,omitempty"`
+	Skills      []string `json:"skills,omitzero"`   // the skills that it names; Resolved.Skills is not narrowed to them
+	Tools       []string `json:"tools,omitzero"`    // nil if no rung says; empty for none
 	Origin               // the narrowest rung that has a say in it
 	// Keys tells who set each of title, description, context, model, skills,
 	// tools, body, notes and enabled, if anyone did.
@@ -181,9 +181,17 @@ func (p *profileContest) masked(mask maskFunc) Profile {
 		Description: mask(p.description.value),
 		Context:     mask(p.context.value),
 		Model:       mask(p.model.value),
-		Skills:      mapped(p.skills.value, mask),
-		Tools:       mapped(p.tools.value, mask),
+		Skills:      maskedNames(&p.skills, mask),
+		Tools:       maskedNames(&p.tools, mask),
 		Origin:      p.definition.origin(mask),
 		Keys:        keys,
 	}
+}
+
+// maskedNames tells an empty list from none.
+func maskedNames(c *contest[[]string], mask maskFunc) []string {
+	if !c.decided() {
+		return nil
+	}
+	return append([]string{}, mapped(c.value, mask)...)
 }

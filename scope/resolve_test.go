@@ -92,6 +92,13 @@ func TestProfileOverridesAreSparse(t *testing.T) {
 	assert.Empty(t, r.Diagnostics())
 }
 
+func TestNoToolsIsNotUnsetTools(t *testing.T) {
+	profiles := scope.Resolve(scope.Input{Global: files{
+		"agents/a.md": "---\ntools: []\n---\n", "agents/b/agent.yaml": "tools: []", "agents/c.md": "---\ntools:\n---\n",
+	}.global()}).Profiles()
+	assert.Equal(t, [][]string{{}, {}, nil}, [][]string{profiles[0].Tools, profiles[1].Tools, profiles[2].Tools})
+}
+
 func TestProfileFallback(t *testing.T) {
 	global := files{"agents/a.md": "A", "agents/b.md": "B", "agents/c.md": "C", "situate.json": `{"default_profile": "c"}`}.global()
 	for _, tc := range []struct{ chat, hidden, active, fallback string }{

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"io"
+
+	projectctx "github.com/situate-dev/situate/context"
+)
+
+func init() {
+	register(command{name: "scope", args: "[DIR]", summary: "show what applies in a chat, who decided, and what awaits approval", setup: setupScope})
+}
+
+func setupScope(flags *flag.FlagSet) action {
+	req := scopeFlags(flags)
+	asJSON := flags.Bool("json", false, "print every answer as JSON")
+	return func(ctx context.Context, c console, args []string) error {
+		req.Dir = dirArg(args, 0)
+		req.Omit = []string{projectctx.SectionTree, projectctx.SectionIncludes} // these walk the folder
+		turn, err := buildTurn(ctx, req)
+		if err != nil {
+			return err
+		}
+		printDiagnostics(c, turn.Diagnostics())
+		if *asJSON {
+			return printJSON(c.out, turn.Scope())
+		}
+		_, err = io.WriteString(c.out, turn.Scope().String())
+		return err
+	}
+}
