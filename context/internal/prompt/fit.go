@@ -36,6 +36,7 @@ type Part struct {
 
 	maxTokens int
 	counter   tokens.Counter
+	lines     tokens.Counter // see meter
 	views     []view
 	skipped   closing
 	tree      Tree
@@ -50,9 +51,12 @@ func (p *Part) Tokens() int { return p.tokens() }
 // FitStable renders the stable part in at most three quarters of the budget.
 // It fails with a *BudgetError or the error of ctx.
 func FitStable(ctx context.Context, content Content, budget Budget) (*Part, error) {
-	m := meter{ctx, budget.Counter}
-	if m.counter == nil {
-		m.counter = tokens.CL100K()
+	if budget.Counter == nil {
+		budget.Counter = tokens.CL100K()
+	}
+	m := meter{ctx, budget.Counter, budget.Counter}
+	if m.ours() {
+		m.lines = &lineCounts{counter: m.counter}
 	}
 	budget.MaxTokens = min(budget.MaxTokens, maxBudget)
 	limit := budget.MaxTokens - (budget.MaxTokens-1)/4 - 1
@@ -70,7 +74,7 @@ func FitStable(ctx context.Context, content Content, budget Budget) (*Part, erro
 // FitVolatile renders the volatile part in what the stable part p leaves.
 // Only a host's Counter is shown the text of p again.
 func (p *Part) FitVolatile(ctx context.Context, content Content) (*Part, error) {
-	m := meter{ctx, p.counter}
+	m := meter{ctx, p.counter, p.lines}
 	room := func() int { return p.maxTokens - p.Tokens() }
 	return m.fit(content, p.maxTokens, space{
 		room:   room,
@@ -95,7 +99,7 @@ type space struct {
 
 func (m meter) fit(content Content, maxTokens int, in space) (*Part, error) {
 	pieces := piecesOf(content.Blocks)
-	p := &Part{maxTokens: maxTokens, counter: m.counter, skipped: skippedNotes(content.Skipped)}
+	p := &Part{maxTokens: maxTokens, counter: m.counter, lines: m.lines, skipped: skippedNotes(content.Skipped)}
 	for _, b := range content.Blocks {
 		if b.Tree != nil {
 			p.tree = b.Tree

@@ -247,3 +247,12 @@ func BenchmarkHugeFile(b *testing.B) {
 		turnOf(b, 4000, huge, content())
 	}
 }
+
+func TestALargeBudgetIsExact(t *testing.T) {
+	c := content(rules(prompt.File{Path: "AGENTS.md", Text: numbered("root", 9000)}))
+	size := count(textOf(turnOf(t, 0, content(), c)))
+	assert.Empty(t, turnOf(t, size, content(), c).Volatile.Diagnostics)
+	cut := turnOf(t, size-1, content(), c).Volatile
+	assert.Len(t, cut.Diagnostics, 1)
+	assert.InDelta(t, size-20, cut.Tokens(), 19)
+}

@@ -16,6 +16,7 @@ const maxBudget = math.MaxInt / 8
 type meter struct {
 	ctx     context.Context
 	counter tokens.Counter
+	lines   tokens.Counter // gives the same counts, and may remember them
 }
 
 // ours reports whether the counter is one of package tokens. For those no byte
@@ -29,37 +30,27 @@ func (m meter) provesFit(text string, limit int) bool {
 }
 
 func (m meter) fits(text string, limit int) bool {
-	return m.ctx.Err() == nil && tokens.Fits(m.counter, text, limit)
+	return m.ctx.Err() == nil && (m.provesFit(text, limit) || m.cost(text, limit) <= limit)
 }
 
 // cost returns the tokens of text, or limit+1 if they are more than limit.
 func (m meter) cost(text string, limit int) int {
-	count, _ := m.count(text, limit)
-	return min(count, max(limit, 0)+1)
-}
-
-// count gives up, with limit+1, on a text that is far over limit.
-func (m meter) count(text string, limit int) (count int, exact bool) {
-	const bytesWorthCounting = 6 // for each token of limit
-	switch {
-	case text == "":
-		return 0, true
-	case m.ctx.Err() != nil, len(text)/bytesWorthCounting > limit && !m.fits(text, limit):
-		return max(limit, 0) + 1, false
+	const (
+		bytesWorthCounting = 8        // for each token of limit
+		stride             = 64 << 10 // bytes counted between two looks at ctx
+	)
+	total, over := 0, max(limit, 0)+1
+	for text != "" && total < over {
+		next := text
+		if len(text) > stride && m.ours() {
+			next = text[:stride+firstSeam(text[stride:])]
+		}
+		if m.ctx.Err() != nil || len(next)/bytesWorthCounting > limit-total && !tokens.Fits(m.counter, next, limit-total) {
+			return over
+		}
+		total, text = total+m.lines.Count(next), text[len(next):]
 	}
-	return m.counter.Count(text), true
-}
-
-// wholeCost returns the tokens of p, or any number over limit if they are.
-func (m meter) wholeCost(p *piece, limit int) int {
-	if p.tokens > 0 {
-		return p.tokens
-	}
-	count, exact := m.count(p.text, limit)
-	if exact {
-		p.tokens = count
-	}
-	return count
+	return min(total, over)
 }
 
 // costAfter returns the tokens that text takes when it follows before.

@@ -35,7 +35,6 @@ type piece struct {
 	file    *File   // of a fileKind; a textKind has one with no path
 	entries []Entry // of a listKind, with flat descriptions
 	text    string  // rendered whole
-	tokens  int     // of text, once the fit has counted them
 }
 
 // A view is a piece as it is shown.

@@ -51,7 +51,7 @@ func (m meter) shareFairly(views []*view, room int) int {
 		before = len(waiting)
 		extra := spare / max(before, 1)
 		waiting = slices.DeleteFunc(waiting, func(c claim) bool {
-			cost := m.wholeCost(c.piece, c.least+extra)
+			cost := m.cost(c.text, c.least+extra)
 			if cost > c.least+extra {
 				return false
 			}
@@ -84,7 +84,7 @@ func (m meter) admit(views []*view, room int) (claims []claim, spare int) {
 			}
 			least += m.cost(openFile(v.file)+closeFile, room)
 		}
-		least = min(least, m.wholeCost(v.piece, least))
+		least = min(least, m.cost(v.text, least))
 		need := least
 		if v.block != opened {
 			need += m.cost(openSection(v.block)+closeSection, room)

@@ -11,7 +11,7 @@ const descriptionStep = 24
 
 // shrink returns as much of p as fits in limit tokens, marker included.
 func (m meter) shrink(p *piece, limit int) view {
-	if m.wholeCost(p, limit) <= limit {
+	if m.fits(p.text, limit) {
 		return p.whole()
 	}
 	switch p.kind {

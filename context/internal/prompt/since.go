@@ -118,7 +118,7 @@ func (t Turn) Since(ctx context.Context, cp Checkpoint) (text string, after Chec
 		return "", Checkpoint{}, err
 	}
 	u := t.compare(known)
-	text, fits := u.write(meter{ctx, t.Stable.counter}, t.Stable.maxTokens)
+	text, fits := u.write(meter{ctx, t.Stable.counter, t.Stable.lines}, t.Stable.maxTokens)
 	if err := ctx.Err(); err != nil {
 		return "", Checkpoint{}, err
 	}
