@@ -284,11 +284,12 @@ func TestFiftyTurnConversation(t *testing.T) {
 		for _, file := range toldFile.FindAllStringSubmatch(c.turn.Text(), -1) {
 			require.Equal(t, file[2], c.rules[file[1]], "turn %d: %s", n, file[1])
 		}
-		if n%10 == 2 {
+		switch {
+		case n%10 == 2:
 			require.Contains(t, news, fmt.Sprintf("+ NOTES-%d.txt\n", n))
-		} else if n%10 == 8 {
+		case n%10 == 8:
 			require.Contains(t, news, fmt.Sprintf("- NOTES-%d.txt\n", n-6))
-		} else if !changed {
+		case !changed:
 			require.Empty(t, news, "turn %d", n)
 			quietTurns++
 		}

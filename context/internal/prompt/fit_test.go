@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"os/exec"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -202,6 +205,30 @@ func TestNothingIsCountedWithoutABudget(t *testing.T) {
 	text, _, err := turn.Since(t.Context(), turnOf(t, 0, content(), content()).Checkpoint())
 	require.NoError(t, err)
 	assert.NotEmpty(t, text)
+}
+
+func TestLengthProvesAFitWithoutAVocabulary(t *testing.T) {
+	const inChild = "PROMPT_TEST_NEW_PROCESS"
+	if os.Getenv(inChild) == "" {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = append(os.Environ(), inChild+"=1")
+		output, err := child.CombinedOutput()
+		require.NoError(t, err, "%s", output)
+		return
+	}
+	allocated := func() uint64 {
+		var stats runtime.MemStats
+		runtime.ReadMemStats(&stats)
+		return stats.TotalAlloc
+	}
+	const vocabularyBytes = 1 << 20 // at the least
+	start := allocated()
+	turn := turnOf(t, 2000, content(projectBlock), content(treeBlock(sourceTree(5, 5))))
+	_, _, err := turn.Since(t.Context(), turnOf(t, 2000, content(), content()).Checkpoint())
+	require.NoError(t, err)
+	require.Less(t, allocated()-start, uint64(vocabularyBytes))
+	turn.Stable.Tokens()
+	require.Greater(t, allocated()-start, uint64(vocabularyBytes))
 }
 
 func TestAHugeBudgetCutsNothing(t *testing.T) {
