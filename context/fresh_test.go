@@ -170,6 +170,42 @@ func TestWarmEqualsNew(t *testing.T) {
 	})
 }
 
+// A watched folder of this size is not listed again, but edited by its events.
+func TestWarmEqualsNewInALargeFolder(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
+		project := folderOf{".a0proj/project.json": `{"file_structure": {"max_files": 8}}`}
+		for i := range 4200 {
+			project["z"+strconv.Itoa(i)] = ""
+		}
+		c := &churn{Rand: rand.New(rand.NewPCG(9, 10)), dir: project.Dir(t)}
+		req := projectctx.Request{Dir: c.dir}
+		name := func() string {
+			return c.at(c.pick("AGENTS.md", "agents.md", ".gitignore", "x.promptinclude.md", "a", "A", "x.go", "z1", "z2"))
+		}
+		for step := range 150 {
+			if step%25 == 0 {
+				ageStamps(t, warm, req)
+			}
+			for range 1 + c.IntN(3) {
+				switch at := name(); c.IntN(6) {
+				case 0, 1:
+					c.steps++
+					_ = os.WriteFile(at, []byte(c.content(at)), 0o644)
+				case 2:
+					_ = os.Remove(at)
+				case 3:
+					_ = os.Rename(at, name())
+				case 4:
+					_ = os.Mkdir(at, 0o755)
+				default:
+					_ = os.Symlink("z3", at)
+				}
+			}
+			requireFresh(t, warm, req, strconv.Itoa(step))
+		}
+	})
+}
+
 func TestFolderDeletedAndMadeAgain(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
 		req := projectctx.Request{Dir: filepath.Join(t.TempDir(), "project")}

@@ -9,9 +9,13 @@ import (
 	"github.com/situate-dev/situate/internal/walk"
 )
 
-// folder is the part of a listing that could be shown.
+// folder is a folder and the entries of it that could be shown.
 type folder struct {
 	walk.Folder
+	candidates
+}
+
+type candidates struct {
 	subfolders, files []snapshot.Entry // the first of each, in name order
 	visible           int              // entries that are not ignored
 }
@@ -31,25 +35,44 @@ func folderCell(v *snapshot.View, place walk.Place, keep kept) *snapshot.Cell[*f
 		kept
 	}
 	return snapshot.NewCell(v, key{place, keep}, func(ctx context.Context, v *snapshot.View) (*folder, error) {
-		f := &folder{Folder: place.Enter(ctx, v)}
-		subfolders, files := firstNames{limit: keep.subfolders}, firstNames{limit: keep.files}
-		for name, kind := range f.Listing.All() {
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if f.Hides(name, kind) {
-				continue
-			}
-			f.visible++
-			if kind == snapshot.Folder {
-				subfolders.add(name, kind)
-			} else {
-				files.add(name, kind)
-			}
-		}
-		f.subfolders, f.files = subfolders.sorted(), files.sorted()
-		return f, nil
+		entered := place.Enter(ctx, v)
+		parts, err := walk.Sift(ctx, v, &entered, keep, func(ctx context.Context, part *snapshot.Part) (candidates, error) {
+			return keep.sift(ctx, &entered, part)
+		})
+		return &folder{entered, keep.merge(parts)}, err
 	})
+}
+
+func (k kept) sift(ctx context.Context, f *walk.Folder, part *snapshot.Part) (candidates, error) {
+	subfolders, files, visible := firstNames{limit: k.subfolders}, firstNames{limit: k.files}, 0
+	for name, kind := range part.All() {
+		if err := ctx.Err(); err != nil {
+			return candidates{}, err
+		}
+		if f.Hides(name, kind) {
+			continue
+		}
+		visible++
+		if kind == snapshot.Folder {
+			subfolders.add(snapshot.Entry{Name: name, Kind: kind})
+		} else {
+			files.add(snapshot.Entry{Name: name, Kind: kind})
+		}
+	}
+	return candidates{subfolders.sorted(), files.sorted(), visible}, nil
+}
+
+func (k kept) merge(parts []candidates) candidates {
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	subfolders, files, visible := firstNames{limit: k.subfolders}, firstNames{limit: k.files}, 0
+	for _, part := range parts {
+		subfolders.addSorted(part.subfolders)
+		files.addSorted(part.files)
+		visible += part.visible
+	}
+	return candidates{subfolders.sorted(), files.sorted(), visible}
 }
 
 // find returns the entry that is shown as name.
@@ -72,13 +95,23 @@ type firstNames struct {
 	last    string // of a full set; no later name can be among the first
 }
 
-func (n *firstNames) add(name string, kind snapshot.Kind) {
-	if n.last != "" && name > n.last {
-		return
+// add returns false for an entry that cannot be among the first.
+func (n *firstNames) add(entry snapshot.Entry) bool {
+	if n.last != "" && entry.Name > n.last {
+		return false
 	}
-	n.entries = append(n.entries, snapshot.Entry{Name: name, Kind: kind})
+	n.entries = append(n.entries, entry)
 	if n.limit > 0 && len(n.entries)/2 >= n.limit {
 		n.last = n.sorted()[n.limit-1].Name
+	}
+	return true
+}
+
+func (n *firstNames) addSorted(entries []snapshot.Entry) {
+	for _, entry := range entries {
+		if !n.add(entry) {
+			return
+		}
 	}
 }
 

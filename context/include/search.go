@@ -29,6 +29,28 @@ func (m *nameMatcher) matches(name string) bool {
 	return start >= 0 && strings.EqualFold(name[start:], m.suffix) && m.pattern.Match(strings.ToLower(name))
 }
 
+type sifted struct{ paths, subfolders []string }
+
+// sift asks the ignore rules only about subfolders and matching names.
+func (m *nameMatcher) sift(ctx context.Context, folder *walk.Folder, part *snapshot.Part) (found sifted, err error) {
+	for name, kind := range part.All() {
+		if err := ctx.Err(); err != nil {
+			return found, err
+		}
+		wanted := m.matches(name)
+		if !wanted && kind != snapshot.Folder || folder.Hides(name, kind) {
+			continue
+		}
+		if wanted {
+			found.paths = append(found.paths, snapshot.Join(folder.Path, name))
+		}
+		if kind == snapshot.Folder {
+			found.subfolders = append(found.subfolders, name)
+		}
+	}
+	return found, nil
+}
+
 // visit is what the search keeps of one folder.
 type visit struct {
 	entries  int
@@ -47,21 +69,16 @@ func visitCell(v *snapshot.View, place walk.Place, names *nameMatcher) *snapshot
 	return snapshot.NewCell(v, key{place, names.text}, func(ctx context.Context, v *snapshot.View) (*visit, error) {
 		folder := place.Enter(ctx, v)
 		found := &visit{entries: folder.Listing.Len(), problems: folder.Diagnostics}
+		type partKey string
+		parts, err := walk.Sift(ctx, v, &folder, partKey(names.text), func(ctx context.Context, part *snapshot.Part) (sifted, error) {
+			return names.sift(ctx, &folder, part)
+		})
+		if err != nil {
+			return nil, err
+		}
 		var subfolders []string
-		for name, kind := range folder.Listing.All() {
-			wanted := names.matches(name)
-			if err := ctx.Err(); err != nil {
-				return nil, err
-			}
-			if !wanted && kind != snapshot.Folder || folder.Hides(name, kind) {
-				continue
-			}
-			if wanted {
-				found.paths = append(found.paths, snapshot.Join(place.Path, name))
-			}
-			if kind == snapshot.Folder {
-				subfolders = append(subfolders, name)
-			}
+		for _, part := range parts {
+			found.paths, subfolders = append(found.paths, part.paths...), append(subfolders, part.subfolders...)
 		}
 		slices.Sort(subfolders)
 		found.below = make([]*snapshot.Cell[*visit], len(subfolders))

@@ -100,8 +100,15 @@ func (c *Cell[T]) outdated(ctx context.Context, s *Snapshot) bool {
 	return false
 }
 
-// Derive returns derive(input), remembering the last answer for key.
+// Derive returns derive(input), remembering the last answer for key. It records
+// nothing, so several goroutines may share v.
 func Derive[K, In comparable, Out any](v *View, key K, input In, derive func(In) Out) Out {
+	output, _ := TryDerive(v, key, input, func(input In) (Out, error) { return derive(input), nil })
+	return output
+}
+
+// TryDerive is [Derive] for a function that can fail. Errors are not remembered.
+func TryDerive[K, In comparable, Out any](v *View, key K, input In, derive func(In) (Out, error)) (Out, error) {
 	type slot struct {
 		sync.Mutex
 		filled bool
@@ -112,9 +119,14 @@ func Derive[K, In comparable, Out any](v *View, key K, input In, derive func(In)
 	last.Lock()
 	defer last.Unlock()
 	if !last.filled || last.input != input {
-		last.filled, last.input, last.output = true, input, derive(input)
+		output, err := derive(input)
+		if err != nil {
+			return output, err
+		}
+		last.filled, last.output = true, output
 	}
-	return last.output
+	last.input = input // equal strings compare fastest when they are the same
+	return last.output, nil
 }
 
 func remembered[K comparable, T any](s *Snapshot, key K, create func() *T) *T {

@@ -97,7 +97,7 @@ func (d *disk) list(ctx context.Context, dir string) (Listing, stamp, error) {
 		if errors.Is(err, unix.EINTR) {
 			continue
 		} else if err != nil {
-			scratch.names.reset()
+			scratch.names = listingBuilder{}
 			return Listing{}, stamp{}, err
 		} else if n == 0 {
 			break

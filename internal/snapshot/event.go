@@ -1,5 +1,7 @@
 package snapshot
 
+import "strings"
+
 // watchID is an inotify watch descriptor.
 type watchID int32
 
@@ -10,26 +12,79 @@ type event struct {
 	source *source
 	// entry is the name that was created, deleted or moved in a folder. It is
 	// empty when the source itself changed.
-	entry string
-}
-
-func (e event) appendSources(moved []*source, s *Snapshot) []*source {
-	if s.sources[e.source.sourceKey] != e.source {
-		return moved // forgotten since
-	}
-	moved = append(moved, e.source)
-	if e.entry != "" {
-		for _, kind := range presentKinds {
-			if child, ok := s.sources[sourceKey{kind, Join(e.source.path, e.entry)}]; ok {
-				moved = append(moved, child)
-			}
-		}
-	}
-	return moved
+	entry   string
+	removed bool // the entry was deleted or moved away
 }
 
 // inbox holds a snapshot's events until its next Read.
 type inbox struct {
 	events []event
 	lost   bool // there were changes that no event names
+}
+
+// takeEvents returns the sources that the events name, beside those in moved.
+func (s *Snapshot) takeEvents(events []event, moved []*source) []*source {
+	const maxEdits = 1024 // past that, listing again is no slower
+	unexplained := map[*source]bool{}
+	for _, src := range moved {
+		unexplained[src] = true
+	}
+	for _, e := range events {
+		src := e.source
+		if s.sources[src.sourceKey] != src {
+			continue // forgotten since
+		}
+		moved = append(moved, src)
+		if e.entry == "" || src.stale && src.edits == nil || len(src.edits) == maxEdits {
+			unexplained[src] = true
+		} else if len(src.content.listing.parts) > 1 {
+			src.edits = append(src.edits, e)
+		}
+		for _, kind := range presentKinds {
+			if child, ok := s.sources[sourceKey{kind, Join(src.path, e.entry)}]; ok && e.entry != "" {
+				moved, unexplained[child] = append(moved, child), true
+			}
+		}
+	}
+	for src := range unexplained {
+		src.edits = nil
+	}
+	return moved
+}
+
+// edited returns a large folder's listing after its events, which is far
+// quicker than listing it again. It returns false if they do not add up.
+func (s *Snapshot) edited(src *source) (Listing, bool) {
+	listing := src.content.listing
+	last := map[string]event{}
+	for _, e := range src.edits {
+		last[e.entry] = e
+	}
+	for name, e := range last {
+		// A later change has an event of its own on the way.
+		now := s.origin.stat(Join(src.path, name))
+		otherCase := strings.ToUpper(name)
+		if otherCase == name {
+			otherCase = strings.ToLower(name)
+		}
+		// Where letter case does not count, an event may spell a name differently.
+		caseless := otherCase != name && now.kind != Absent && now.sameFile(s.origin.stat(Join(src.path, otherCase)))
+		if caseless || e.removed != (now.kind == Absent) || e.removed && !src.knew(name) {
+			return Listing{}, false
+		}
+		if listing.Kind(name) != now.kind {
+			listing = listing.with(name, now.kind)
+		}
+	}
+	return listing, listing.count <= MaxEntries
+}
+
+// knew reports whether the folder had this entry before its events or in them.
+func (src *source) knew(name string) bool {
+	for _, e := range src.edits {
+		if e.entry == name && !e.removed {
+			return true
+		}
+	}
+	return src.content.listing.Kind(name) != Absent
 }

@@ -3,6 +3,7 @@ package snapshot
 import (
 	"io/fs"
 	"iter"
+	"slices"
 	"strings"
 )
 
@@ -32,42 +33,20 @@ func kindOfMode(mode fs.FileMode) Kind {
 	return Other
 }
 
-// Listing is the names in one folder, in no particular order.
-type Listing struct {
+// Part is some of the names in a folder, in no particular order. It is comparable.
+type Part struct {
 	// One string per kind, such as "/a/b/". That costs a byte a name, holds no
 	// pointers, and is searched at the speed of strings.Index.
-	packed [Other + 1]string
-	count  int
-}
-
-// Len returns the number of entries.
-func (l *Listing) Len() int { return l.count }
-
-// Kind returns the kind of the entry with exactly this name.
-func (l *Listing) Kind(name string) Kind {
-	for _, kind := range presentKinds {
-		// The search is for the bare name, since it is slow on a frequent first byte.
-		for rest := l.packed[kind]; name != ""; {
-			at := strings.Index(rest, name)
-			if at < 0 {
-				break
-			}
-			if at > 0 && rest[at-1] == '/' && rest[at+len(name)] == '/' {
-				return kind
-			}
-			rest = rest[at+1:]
-		}
-	}
-	return Absent
+	packed [len(presentKinds)]string
 }
 
 // All yields every entry.
-func (l *Listing) All() iter.Seq2[string, Kind] {
+func (p *Part) All() iter.Seq2[string, Kind] {
 	return func(yield func(string, Kind) bool) {
-		for _, kind := range presentKinds {
-			for rest := l.packed[kind]; len(rest) > 1; {
+		for i, rest := range p.packed {
+			for len(rest) > 1 {
 				end := 1 + strings.IndexByte(rest[1:], '/')
-				if !yield(rest[1:end], kind) {
+				if !yield(rest[1:end], presentKinds[i]) {
 					return
 				}
 				rest = rest[end:]
@@ -76,15 +55,135 @@ func (l *Listing) All() iter.Seq2[string, Kind] {
 	}
 }
 
+func (p *Part) kind(name string) Kind {
+	for i, rest := range p.packed {
+		// The search is for the bare name, since it is slow on a frequent first byte.
+		for name != "" {
+			at := strings.Index(rest, name)
+			if at < 0 {
+				break
+			}
+			if at > 0 && rest[at-1] == '/' && rest[at+len(name)] == '/' {
+				return presentKinds[i]
+			}
+			rest = rest[at+1:]
+		}
+	}
+	return Absent
+}
+
+// A large listing is split by a hash of the name, so that a change to one name
+// leaves the other parts, and what was computed from them, as they are.
+const (
+	largeListing = 4096
+	partsOfLarge = 256
+)
+
+// Listing is the names in one folder.
+type Listing struct {
+	parts []Part
+	count int
+}
+
+// Len returns the number of entries.
+func (l *Listing) Len() int { return l.count }
+
+// Parts returns the entries. A folder of ordinary size has one part.
+func (l *Listing) Parts() []Part { return l.parts }
+
+// Kind returns the kind of the entry with exactly this name.
+func (l *Listing) Kind(name string) Kind { return l.partFor(name).kind(name) }
+
+// All yields every entry, in no particular order.
+func (l *Listing) All() iter.Seq2[string, Kind] {
+	return func(yield func(string, Kind) bool) {
+		for i := range l.parts {
+			for name, kind := range l.parts[i].All() {
+				if !yield(name, kind) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// partFor returns the part that would hold name in any letter case.
+func (l *Listing) partFor(name string) *Part {
+	switch len(l.parts) {
+	case 0:
+		return &Part{}
+	case 1:
+		return &l.parts[0]
+	}
+	return &l.parts[partIndex(name)]
+}
+
+func partIndex[S string | []byte](name S) uint32 {
+	var hash uint32
+	for i := range len(name) {
+		if c := name[i]; c < 0x80 {
+			hash = hash*31 + uint32(c|0x20)
+		}
+	}
+	const golden = 0x9e3779b1
+	return hash * golden >> 24 % partsOfLarge
+}
+
+// with returns a copy in which name is of this kind, or absent.
+func (l Listing) with(name string, kind Kind) Listing {
+	l.parts = slices.Clone(l.parts)
+	part := l.partFor(name)
+	if old := part.kind(name); old != Absent {
+		packed := &part.packed[old-Regular]
+		if *packed = strings.Replace(*packed, "/"+name+"/", "/", 1); *packed == "/" {
+			*packed = ""
+		}
+		l.count--
+	}
+	if kind != Absent {
+		packed := &part.packed[kind-Regular]
+		*packed = strings.TrimSuffix(*packed, "/") + "/" + name + "/"
+		l.count++
+	}
+	return l
+}
+
+type partBuilder [len(presentKinds)][]byte
+
+func add[S string | []byte](b *partBuilder, kind Kind, name S) {
+	b[kind-Regular] = append(append(b[kind-Regular], '/'), name...)
+}
+
+func (b *partBuilder) finish() (part Part) {
+	for i, names := range b {
+		if len(names) > 0 {
+			part.packed[i] = string(append(names, '/'))
+		}
+		b[i] = names[:0]
+	}
+	return part
+}
+
 // listingBuilder packs names. It can be used again after finish.
 type listingBuilder struct {
-	packed [Other + 1][]byte
-	count  int
+	small partBuilder
+	large []partBuilder
+	count int
 }
 
 func (b *listingBuilder) add(kind Kind, name []byte) {
-	b.packed[kind] = append(append(b.packed[kind], '/'), name...)
-	b.count++
+	if b.count++; b.count == largeListing {
+		b.large = make([]partBuilder, partsOfLarge)
+		first := b.small.finish()
+		for name, kind := range first.All() {
+			add(&b.large[partIndex(name)], kind, name)
+		}
+	}
+	if b.large == nil {
+		add(&b.small, kind, name)
+	} else {
+		add(&b.large[partIndex(name)], kind, name)
+	}
 }
 
 func (b *listingBuilder) addEntries(entries []fs.DirEntry) {
@@ -94,22 +193,16 @@ func (b *listingBuilder) addEntries(entries []fs.DirEntry) {
 }
 
 func (b *listingBuilder) finish() (Listing, error) {
-	defer b.reset()
-	if b.count > MaxEntries {
+	listing, large := Listing{count: b.count}, b.large
+	b.count, b.large = 0, nil
+	if listing.count > MaxEntries {
 		return Listing{}, ErrTooMany
 	}
-	listing := Listing{count: b.count}
-	for kind, names := range b.packed {
-		if len(names) > 0 {
-			listing.packed[kind] = string(append(names, '/'))
-		}
+	if large == nil {
+		listing.parts = []Part{b.small.finish()}
+	}
+	for i := range large {
+		listing.parts = append(listing.parts, large[i].finish())
 	}
 	return listing, nil
-}
-
-func (b *listingBuilder) reset() {
-	b.count = 0
-	for kind := range b.packed {
-		b.packed[kind] = b.packed[kind][:0]
-	}
 }

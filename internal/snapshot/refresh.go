@@ -89,9 +89,12 @@ func (s *Snapshot) refresh(ctx context.Context) error {
 	if root := s.sources[sourceKey{Folder, "."}]; root != nil && !root.stamp.sameFile(s.origin.stat(".")) {
 		moved = append(moved, root)
 	}
-	for _, e := range s.unchecked {
-		moved = e.appendSources(moved, s)
+	if s.recheckEveryone {
+		for _, src := range s.ordered {
+			src.edits = nil // some may be missing
+		}
 	}
+	moved = s.takeEvents(s.unchecked, moved)
 	s.unchecked, s.recheckEveryone = nil, false
 	s.invalidate(ctx, moved)
 	return nil

@@ -3,9 +3,10 @@ package snapshot
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
-	"reflect"
+	"slices"
 	"sync"
 	"time"
 )
@@ -26,6 +27,11 @@ type content struct {
 	err     error
 }
 
+func (c *content) equal(other *content) bool {
+	return c.data == other.data && c.kind == other.kind && slices.Equal(c.listing.parts, other.listing.parts) &&
+		fmt.Sprint(c.err) == fmt.Sprint(other.err)
+}
+
 // source is one folder, file or link that was read.
 type source struct {
 	sourceKey
@@ -39,6 +45,8 @@ type source struct {
 	// doubtful means that an equal stamp would not prove equal content.
 	doubtful bool
 	watch    watchID
+	// edits are all that happened to a stale folder, if that is known.
+	edits []event
 	// generation counts the times that the path became another folder. A watch
 	// below it then follows the old one, so the children are read again.
 	generation, parentGeneration uint32
@@ -76,7 +84,7 @@ func (src *source) update(ctx context.Context, s *Snapshot) (uint64, error) {
 			return 0, err
 		}
 		if parent.generation != src.parentGeneration {
-			src.stale, src.parentGeneration = true, parent.generation
+			src.stale, src.edits, src.parentGeneration = true, nil, parent.generation
 		}
 	}
 	if src.stale {
@@ -96,17 +104,18 @@ func (src *source) load(ctx context.Context, s *Snapshot) error {
 	// The watch comes first, so that no change falls between it and the read.
 	if s.watching && src.kind != outside && s.rewatch(src, s.origin.stat(src.path)) {
 		src.generation++
+		src.edits = nil
 	}
-	now := time.Now()
-	fresh, stamp := s.read(ctx, src.sourceKey)
+	now, mayBeEdited := time.Now(), src.edits != nil
+	fresh, stamp := s.read(ctx, src)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if !stamp.sameFile(src.stamp) {
 		src.generation++
 	}
-	src.stale, src.stamp = false, stamp
-	src.doubtful = stamp.tooRecent(now) || transient(fresh.err)
+	src.stale, src.edits, src.stamp = false, nil, stamp
+	src.doubtful = stamp.tooRecent(now) || transient(fresh.err) || mayBeEdited
 	if src.watch != noWatch && fresh.err != nil {
 		s.unwatch(src)
 	}
@@ -116,14 +125,20 @@ func (src *source) load(ctx context.Context, s *Snapshot) error {
 	if src.content == nil {
 		s.weight.Add(int64(1 + len(fresh.data)/1024))
 	}
-	if src.content == nil || !reflect.DeepEqual(src.content, fresh) {
+	if src.content == nil || !src.content.equal(fresh) {
 		src.content, src.changed = fresh, s.revision
 	}
 	return nil
 }
 
-func (s *Snapshot) read(ctx context.Context, key sourceKey) (*content, stamp) {
+func (s *Snapshot) read(ctx context.Context, src *source) (*content, stamp) {
+	if src.edits != nil {
+		if listing, ok := s.edited(src); ok {
+			return &content{listing: listing}, src.stamp
+		}
+	}
 	var (
+		key   = src.sourceKey
 		fresh = new(content)
 		stamp stamp
 		err   error

@@ -111,7 +111,7 @@ func (v *View) Spellings(ctx context.Context, dir, name string) ([]Entry, error)
 	found, err := Memo(ctx, v, key{dir, name}, func(ctx context.Context, v *View) (answer, error) {
 		listing, err := v.List(ctx, dir)
 		var entries []Entry
-		for other, kind := range listing.All() {
+		for other, kind := range listing.partFor(name).All() {
 			if len(other) == len(name) && strings.EqualFold(other, name) {
 				entries = append(entries, Entry{strings.Clone(other), kind})
 			}

@@ -175,7 +175,7 @@ func (w *Watcher) deliver(records []byte) {
 		}
 		for _, sub := range w.watches[id] {
 			if box := &sub.snapshot.inbox; len(box.events) < maxInbox {
-				box.events = append(box.events, event{sub.source, string(entry)})
+				box.events = append(box.events, event{sub.source, string(entry), mask&(unix.IN_DELETE|unix.IN_MOVED_FROM) != 0})
 			} else {
 				box.lost = true
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"unsafe"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -165,4 +166,28 @@ func TestFIFOInAFilesPlaceDoesNotBlock(t *testing.T) {
 	require.ErrorIs(t, err, ErrNotRegular)
 	_, err = New(fifo, nil).Read(t.Context(), func(*View) error { return nil })
 	require.ErrorIs(t, err, unix.ENOTDIR)
+}
+
+func TestLargeFolderIsEditedNotListedAgain(t *testing.T) {
+	project := files{"rule": "one"}
+	for i := range largeListing {
+		project[strconv.Itoa(i)] = ""
+	}
+	dir := project.Dir(t)
+	p := watched(t, dir, "rule")
+	root := p.sources[sourceKey{Folder, "."}]
+	before := root.content.listing
+	files{"new/": ""}.Write(t, dir)
+	require.NoError(t, os.Rename(filepath.Join(dir, "7"), filepath.Join(dir, "seven")))
+	p.text()
+
+	after, shared := root.content.listing, 0
+	assert.Equal(t, []Kind{Folder, Absent, Regular}, []Kind{after.Kind("new"), after.Kind("7"), after.Kind("seven")})
+	assert.Equal(t, before.Len()+1, after.Len())
+	for i, part := range after.parts {
+		if unsafe.StringData(part.packed[0]) == unsafe.StringData(before.parts[i].packed[0]) {
+			shared++
+		}
+	}
+	assert.GreaterOrEqual(t, shared, partsOfLarge-2)
 }

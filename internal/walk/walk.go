@@ -10,6 +10,7 @@ import (
 
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/ignore"
+	"github.com/situate-dev/situate/internal/parallel"
 	"github.com/situate-dev/situate/internal/snapshot"
 )
 
@@ -146,6 +147,30 @@ func Problem(name string, err error) diag.Diagnostic {
 func (f *Folder) Hides(name string, kind snapshot.Kind) bool {
 	_, hidden := f.rules.Hides(f.Path, name, kind == snapshot.Folder)
 	return hidden
+}
+
+// Sift returns what sift makes of each part of the folder's listing. The parts
+// of a large folder are remembered one by one, under a key that must hold all
+// else that sift depends on.
+func Sift[K comparable, T any](ctx context.Context, v *snapshot.View, f *Folder, key K, sift func(context.Context, *snapshot.Part) (T, error)) ([]T, error) {
+	parts := f.Listing.Parts()
+	if len(parts) == 1 {
+		only, err := sift(ctx, &parts[0])
+		return []T{only}, err
+	}
+	type partKey struct {
+		key   K
+		path  string
+		rules *ignore.Rules
+		index int
+	}
+	results := make([]T, len(parts))
+	err := parallel.Each(ctx, len(parts), func(i int) error {
+		var err error
+		results[i], err = snapshot.TryDerive(v, partKey{key, f.Path, f.rules, i}, parts[i], func(part snapshot.Part) (T, error) { return sift(ctx, &part) })
+		return err
+	})
+	return results, err
 }
 
 // Below returns the place of a subfolder.
