@@ -1,0 +1,57 @@
+package projectctx_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/tree"
+)
+
+// These are for profiling. internal/bench has the comparison with ripgrep.
+
+func largeFolder(b *testing.B) string {
+	dir := os.Getenv("SITUATE_LARGE")
+	if dir == "" {
+		b.Skip("set SITUATE_LARGE to a large folder")
+	}
+	return dir
+}
+
+func BenchmarkFirstTurn(b *testing.B) {
+	req := projectctx.Request{Dir: largeFolder(b)}
+	for b.Loop() {
+		builder, err := projectctx.NewBuilder(projectctx.Options{})
+		require.NoError(b, err)
+		turnOf(b, builder, req)
+		require.NoError(b, builder.Close())
+	}
+}
+
+func BenchmarkUnchangedTurn(b *testing.B) {
+	for name, opts := range map[string]projectctx.Options{"watches": {}, "stamps": {NoWatches: true}} {
+		b.Run(name, func(b *testing.B) {
+			builder, req := openBuilder(b, opts), projectctx.Request{Dir: largeFolder(b)}
+			turnOf(b, builder, req)
+			turnOf(b, builder, req)
+			b.ResetTimer()
+			b.RunParallel(func(pb *testing.PB) {
+				for pb.Next() {
+					if _, err := builder.Build(b.Context(), req); err != nil {
+						b.Error(err)
+					}
+				}
+			})
+		})
+	}
+}
+
+func BenchmarkWholeTree(b *testing.B) {
+	fsys := os.DirFS(largeFolder(b))
+	for b.Loop() {
+		_, err := tree.Build(b.Context(), fsys, tree.Options{})
+		require.NoError(b, err)
+	}
+}
