@@ -1,0 +1,71 @@
+// Anthropic runs the Anthropic SDK's tool runner, situated:
+//
+//	go run ./anthropic -url URL -model NAME -dir PROJECT "What are the rules here?"
+//
+// The wiring is in situate.go.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/anthropics/anthropic-sdk-go/v2"
+	"github.com/anthropics/anthropic-sdk-go/v2/option"
+	"github.com/anthropics/anthropic-sdk-go/v2/toolrunner"
+
+	"github.com/situate-dev/situate/examples/frameworks/chat"
+	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
+)
+
+func main() { demo.Main(run) }
+
+func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) error {
+	if err := cfg.CheckModel(); err != nil {
+		return err
+	}
+	get, err := toolrunner.NewBetaToolFromJSONSchema(demo.ToolName, demo.ToolDescription,
+		func(ctx context.Context, in demo.Input) (anthropic.BetaToolResultBlockParamContentUnion, error) {
+			text, err := cfg.Get(ctx, in)
+			return anthropic.BetaToolResultBlockParamContentUnion{OfText: &anthropic.BetaTextBlockParam{Text: text}}, err
+		})
+	if err != nil {
+		return err
+	}
+	return ask(ctx, newThread(c, cfg), cfg.Task, out, get)
+}
+
+func newThread(c *chat.Chat, cfg demo.Config) *situatedThread {
+	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(cfg.ModelURL), option.WithAPIKey(cfg.Key))
+	return &situatedThread{chat: c, BetaMessageThread: client.Beta.Messages.NewThread(anthropic.BetaMessageThreadCreateParams{
+		Model:        anthropic.Model(cfg.Model),
+		MaxTokens:    4096,
+		System:       system(c),
+		CacheControl: anthropic.NewBetaCacheControlEphemeralParam(), // caches the history too
+	})}
+}
+
+// ask runs one message of the user's to its end. Call it again for the next.
+func ask(ctx context.Context, thread *situatedThread, task string, out io.Writer, tools ...anthropic.BetaTool) error {
+	if err := thread.tell(ctx); err != nil {
+		return err
+	}
+	thread.Append(anthropic.NewBetaUserMessage(anthropic.NewBetaTextBlock(task)))
+	guarded := make([]anthropic.BetaTool, len(tools))
+	for i, tool := range tools {
+		guarded[i] = guardedTool{tool, thread}
+	}
+	runner := thread.NewToolRunner(guarded)
+	runner.Params.MaxIterations = 20
+	for message, err := range runner.All(ctx) {
+		if err != nil {
+			return err
+		}
+		for _, block := range message.Content {
+			if block.Type == "text" {
+				fmt.Fprintln(out, block.Text)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+// Eino runs a situated Eino agent on any OpenAI-compatible model:
+//
+//	go run ./eino -url URL -model NAME -dir PROJECT "What are the rules here?"
+//
+// The wiring is in prompt.go, tools.go and streams.go.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/cloudwego/eino-ext/components/model/openai"
+	"github.com/cloudwego/eino/adk"
+	"github.com/cloudwego/eino/components/tool"
+	"github.com/cloudwego/eino/components/tool/utils"
+	"github.com/cloudwego/eino/compose"
+	"github.com/cloudwego/eino/schema"
+
+	"github.com/situate-dev/situate/examples/frameworks/chat"
+	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
+)
+
+func main() { demo.Main(run) }
+
+func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) error {
+	if err := cfg.CheckModel(); err != nil {
+		return err
+	}
+	model, err := openai.NewChatModel(ctx, &openai.ChatModelConfig{BaseURL: cfg.ModelURL, Model: cfg.Model, APIKey: cfg.Key})
+	if err != nil {
+		return err
+	}
+	get, err := utils.InferTool(demo.ToolName, demo.ToolDescription, cfg.Get)
+	if err != nil {
+		return err
+	}
+	agent, err := adk.NewChatModelAgent(ctx, &adk.ChatModelAgentConfig{
+		Name:        "situated",
+		Model:       model,
+		ToolsConfig: adk.ToolsConfig{ToolsNodeConfig: compose.ToolsNodeConfig{Tools: []tool.BaseTool{get}}},
+		Handlers:    []adk.ChatModelAgentMiddleware{&middleware{chat: c}},
+	})
+	if err != nil {
+		return err
+	}
+	events := adk.NewRunner(ctx, adk.RunnerConfig{Agent: agent}).Query(ctx, cfg.Task)
+	for event, ok := events.Next(); ok; event, ok = events.Next() {
+		if event.Err != nil {
+			return event.Err
+		}
+		message, _, err := adk.GetMessage(event)
+		if err != nil {
+			return err
+		}
+		if message != nil && message.Role == schema.Assistant && message.Content != "" {
+			fmt.Fprintln(out, message.Content)
+		}
+	}
+	return nil
+}

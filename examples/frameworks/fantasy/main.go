@@ -1,0 +1,47 @@
+// Fantasy runs a situated Fantasy agent on any OpenAI-compatible model:
+//
+//	go run ./fantasy -url URL -model NAME -dir PROJECT "What are the rules here?"
+//
+// The wiring is in situate.go.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"charm.land/fantasy"
+	"charm.land/fantasy/providers/openaicompat"
+
+	"github.com/situate-dev/situate/examples/frameworks/chat"
+	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
+)
+
+func main() { demo.Main(run) }
+
+func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) error {
+	if err := cfg.CheckModel(); err != nil {
+		return err
+	}
+	provider, err := openaicompat.New(openaicompat.WithBaseURL(cfg.ModelURL), openaicompat.WithAPIKey(cfg.Key))
+	if err != nil {
+		return err
+	}
+	model, err := provider.LanguageModel(ctx, cfg.Model)
+	if err != nil {
+		return err
+	}
+	get := fantasy.NewAgentTool(demo.ToolName, demo.ToolDescription,
+		func(ctx context.Context, in demo.Input, _ fantasy.ToolCall) (fantasy.ToolResponse, error) {
+			text, err := cfg.Get(ctx, in)
+			return fantasy.NewTextResponse(text), err
+		})
+	agent := fantasy.NewAgent(model, situated(c, "You help with the project below.", get)...)
+	_, err = agent.Stream(ctx, fantasy.AgentStreamCall{
+		Prompt:      cfg.Task,
+		StopWhen:    []fantasy.StopCondition{fantasy.StepCountIs(20)},
+		OnTextDelta: func(_, text string) error { _, err := fmt.Fprint(out, text); return err },
+		OnTextEnd:   func(string) error { _, err := fmt.Fprintln(out); return err },
+	})
+	return err
+}

@@ -1,0 +1,35 @@
+// Mcp is a situated MCP server on standard input and output. Have any MCP
+// client start it as:
+//
+//	mcp -dir PROJECT -api URL -allow API_TOKEN
+//
+// The wiring is in situate.go and mask.go.
+package main
+
+import (
+	"context"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/situate-dev/situate/examples/frameworks/chat"
+	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
+)
+
+func main() { demo.Main(serve(&mcp.StdioTransport{})) }
+
+type response struct {
+	Response string `json:"response"`
+}
+
+func serve(transport mcp.Transport) demo.Program {
+	return func(ctx context.Context, c *chat.Chat, cfg demo.Config, _ io.Writer) error {
+		server := newServer(c, "situated")
+		mcp.AddTool(server, &mcp.Tool{Name: demo.ToolName, Description: demo.ToolDescription},
+			func(ctx context.Context, _ *mcp.CallToolRequest, in demo.Input) (*mcp.CallToolResult, response, error) {
+				text, err := cfg.Get(ctx, in)
+				return nil, response{text}, err
+			})
+		return server.Run(ctx, transport)
+	}
+}
