@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -106,10 +107,12 @@ func newEditor(ctx context.Context, tx *atomicfile.Tx, dir string, global bool) 
 	return e
 }
 
-// use makes a folder the one that is written.
+// use adds a metadata folder.
 func (e *editor) use(folder metadataFolder) {
-	others := slices.DeleteFunc(e.folders, func(f metadataFolder) bool { return f == folder })
-	e.folders, e.unfit, e.ScratchIn = slices.Insert(others, 0, folder), nil, folder.path
+	e.folders = append(e.folders, folder)
+	slices.SortFunc(e.folders, func(a, b metadataFolder) int { return cmp.Compare(a.layout, b.layout) }) // .a0proj first
+	e.folders = slices.Compact(e.folders)
+	e.unfit, e.ScratchIn = nil, e.winner().path
 }
 
 func (e *editor) applyAll(changes []Change) error {
@@ -147,10 +150,8 @@ func namedChange(what, name string, apply func(*editor) error) Change {
 
 func (e *editor) winner() metadataFolder { return e.folders[0] }
 
-// preferring returns the folder of that layout, or else the winner.
-func (e *editor) preferring(layout Layout) metadataFolder {
-	return e.folders[max(0, slices.IndexFunc(e.folders, func(f metadataFolder) bool { return f.layout == layout }))]
-}
+// apcOrWinner returns the folder for what only APX knows of.
+func (e *editor) apcOrWinner() metadataFolder { return e.folders[len(e.folders)-1] }
 
 // inEach calls do for every metadata folder, until one fails.
 func (e *editor) inEach(do func(metadataFolder) error) error {

@@ -55,13 +55,8 @@ func (e *editor) scaffold(layout Layout) error {
 		// Keep the title that the other layout gives. A bad header gives none.
 		title, _ = e.headerText(headerFile, keyTitle, title)
 	}
-	agentZero := e.folders
-	e.use(folder)
-	if layout == AgentZero {
+	if e.use(folder); layout == AgentZero {
 		return e.scaffoldAgentZero(folder, title)
-	}
-	if len(agentZero) > 0 && agentZero[0].layout == AgentZero {
-		e.use(agentZero[0])
 	}
 	return e.scaffoldAPC(folder, title)
 }

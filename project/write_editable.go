@@ -97,7 +97,8 @@ func (e *editor) fill(view *Editable) {
 			return "", faultIn("the file", fault)
 		}
 		eachHidden(doc, func(_ string, value jsonedit.Node, hidden string) { value.Replace(jsonedit.Of(hidden)) })
-		return textOf(doc), nil
+		text = textOf(doc)
+		return commentHider(text, false).Replace(text), nil
 	})
 	view.Documents = e.names(view, documentsDir, maxFolderDepth, func(_ metadataFolder, name string) string { return name })
 	view.InstructionFiles = e.names(view, instructionsDir, 0, func(_ metadataFolder, name string) string { return name })
@@ -183,6 +184,36 @@ func eachHidden(doc jsonedit.Node, visit func(place string, value jsonedit.Node,
 			visit(place, value, hidden)
 		}
 	})
+}
+
+// inComments returns each // line of a JSON text that holds a credential, as a
+// server that was commented out does, and the credentials.
+func inComments(text string) (lines []string, found credentialList) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "//") {
+			before := len(found)
+			if found.scanText(line); len(found) > before {
+				lines = append(lines, line)
+			}
+		}
+	}
+	return lines, found
+}
+
+// commentHider hides the credentials in text's comments or, with undo, puts them
+// back. A line's number among them tells apart two that look the same when hidden.
+func commentHider(text string, undo bool) *strings.Replacer {
+	lines, found := inComments(text)
+	hide := redactor(found)
+	var pairs []string
+	for i, line := range lines {
+		hidden := fmt.Sprintf("%s (hidden %d)", hide.Replace(line), i+1)
+		if undo {
+			line, hidden = hidden, line
+		}
+		pairs = append(pairs, line, hidden)
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // restoreHidden puts back into edited the credentials of old that were shown as

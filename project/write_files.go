@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/atomicfile"
 	"github.com/situate-dev/situate/internal/frontmatter"
+	"github.com/situate-dev/situate/internal/glob"
 	"github.com/situate-dev/situate/internal/text"
 )
 
@@ -183,14 +185,32 @@ func RemoveSkill(name string) Change {
 }
 
 // SetRule persists a named rule as NAME.promptinclude.md at the top of the
-// project, from where it is in every turn. It needs no metadata folder.
+// project, from where it is in every turn. It needs no metadata folder. A name
+// that the project's .gitignore or name_pattern would keep out is refused.
 func SetRule(name, rule string) Change {
 	return ruleChange(name, func(e *editor, file string) error {
 		if sameText(rule, "") || strings.Contains(rule, "\x00") {
 			return invalidf("rule %s is empty or not text", name)
 		}
-		return e.replaceText(file, rule+lineEndAfter(rule))
+		return cmp.Or(e.checkRuleIsRead(file), e.replaceText(file, rule+lineEndAfter(rule)))
 	})
+}
+
+func (e *editor) checkRuleIsRead(file string) error {
+	if text.NewReader(e.ctx, os.DirFS(e.dir), text.Options{}).Ignored(file) {
+		return invalidf("git ignores %s, so no turn would have it", file)
+	}
+	for _, folder := range e.folders {
+		name := e.at(folder, pluginsDir, includePlugin, pluginConfigFile)
+		config, _ := e.readJSON(name) // like Load, pass over a bad file
+		if written := strings.ToLower(config.get("name_pattern").text); !sameText(written, "") {
+			if pattern, err := glob.Compile(written); err == nil && !pattern.Match(strings.ToLower(file)) {
+				return invalidf("name_pattern in %s does not match %s, so no turn would have it", name, file)
+			}
+			break
+		}
+	}
+	return nil
 }
 
 // RemoveRule removes what [SetRule] wrote.

@@ -37,7 +37,7 @@ type FileStructureUpdate struct {
 }
 
 // usualIgnore is saved with the first tree setting of a project that has no patterns.
-const usualIgnore = ".a0proj/\n.git/\nnode_modules/\nvenv/\n__pycache__/\n.npm/\n"
+const usualIgnore = ".git/\nnode_modules/\nvenv/\n__pycache__/\n.npm/\n"
 
 // SetHeader changes the given fields. One that [Load] already reports with that
 // value, by default or not, is not written. A global folder has only a default
@@ -47,7 +47,7 @@ func SetHeader(u HeaderUpdate) Change {
 		if e.global && u != (HeaderUpdate{DefaultProfile: u.DefaultProfile}) {
 			return fmt.Errorf("a header: %w", ErrUnsupported)
 		}
-		if u.Kind != nil && !slices.Contains([]Kind{"", Personal, App, Company, Software, Other}, *u.Kind) {
+		if u.Kind != nil && knownKind(string(*u.Kind)) != *u.Kind {
 			return invalidf("kind must be personal, app, company, software or other")
 		}
 		return cmp.Or(
@@ -63,6 +63,14 @@ func SetHeader(u HeaderUpdate) Change {
 			e.setFileStructure(u.FileStructure),
 		)
 	})
+}
+
+// knownKind returns the kind that Load reports for a text.
+func knownKind(written string) Kind {
+	if kind := Kind(strings.ToLower(written)); slices.Contains([]Kind{"", Personal, App, Company, Software}, kind) {
+		return kind
+	}
+	return Other
 }
 
 // PublicURL returns a Git URL without its credentials and query. The login name
@@ -108,7 +116,7 @@ func (e *editor) setHeaderText(file, key string, given *string) error {
 	case keyGitURL:
 		current, value = PublicURL(current), PublicURL(value)
 	case keyKind:
-		current, home = strings.ToLower(current), e.preferring(APC)
+		current, home = string(knownKind(current)), e.apcOrWinner()
 	}
 	if err != nil || sameText(current, value) {
 		return err

@@ -85,7 +85,7 @@ func reservedOnWindows(name string) bool {
 	stem, _, _ := strings.Cut(strings.ToLower(name), ".")
 	stem = strings.TrimRight(stem, " ")
 	if strings.HasPrefix(stem, "com") || strings.HasPrefix(stem, "lpt") {
-		return utf8.RuneCountInString(stem) == 4 && strings.Contains("0123456789¹²³", stem[3:])
+		return utf8.RuneCountInString(stem) == 4 && strings.ContainsAny(stem[3:], "0123456789¹²³")
 	}
 	return slices.Contains([]string{"con", "prn", "aux", "nul", "conin$", "conout$"}, stem)
 }

@@ -33,9 +33,12 @@ func SetOrganization(org Organization) Change {
 		}
 		name := e.at(e.winner(), organizationFile)
 		if exists, _ := e.Exists(name); !exists {
-			name = e.at(e.preferring(APC), organizationFile)
+			name = e.at(e.apcOrWinner(), organizationFile)
 		}
 		return e.editObject(name, func(doc jsonedit.Node) error {
+			if memberOf(doc, keyAreas).Len() > maxAreas || memberOf(doc, keyRoles).Len() > maxRoles {
+				return fmt.Errorf("%s is %w, and the entries that Load left out would be lost", name, ErrLimit)
+			}
 			before := textOf(doc)
 			setOrgEntries(doc, keyAreas, areas)
 			setOrgEntries(doc, keyRoles, roles)

@@ -26,28 +26,33 @@ func SetServer(name string, definition json.RawMessage) Change {
 // credentials and is written under the rules of [SetSecret].
 func SetLocalServer(name string, definition json.RawMessage) Change {
 	return metadataChange(func(e *editor) error {
-		if e.preferring(APC).layout != APC {
+		if e.apcOrWinner().layout != APC {
 			return fmt.Errorf("%s: %w", apcLocalServersFile, ErrUnsupported)
 		}
-		return e.setServer(e.preferring(APC), apcLocalServersFile, name, definition)
+		return e.setServer(e.apcOrWinner(), apcLocalServersFile, name, definition)
 	})
 }
 
 // RemoveServer removes an MCP server from each file that has it.
 func RemoveServer(name string) Change {
 	return metadataChange(func(e *editor) error {
-		remove := func(doc jsonedit.Node) error {
-			list := serverList(doc)
-			names := serverKeysOf(list)
-			list.DeleteFunc(func(i int) bool { return names[i] == ServerKey(name) })
-			return nil
-		}
 		return e.inEach(func(folder metadataFolder) error {
 			if folder.layout == APC {
-				return cmp.Or(e.editServers(folder, apcServersFile, name, false, remove), e.editServers(folder, apcLocalServersFile, name, false, remove))
+				return cmp.Or(e.removeServer(folder, apcServersFile, name), e.removeServer(folder, apcLocalServersFile, name))
 			}
-			return e.editServers(folder, serversFile, name, false, remove)
+			return e.removeServer(folder, serversFile, name)
 		})
+	})
+}
+
+func (e *editor) removeServer(folder metadataFolder, file, name string) error {
+	return e.editServers(folder, file, false, func(doc jsonedit.Node) error {
+		if findServer(doc, name).Exists() {
+			list := serverList(doc)
+			keys := serverKeysOf(list)
+			list.DeleteFunc(func(i int) bool { return keys[i] == ServerKey(name) })
+		}
+		return nil
 	})
 }
 
@@ -72,13 +77,27 @@ func SetServersText(text string) Change {
 			if err := restoreHidden(doc, before); err != nil {
 				return "", err
 			}
-			text := textOf(doc)
+			text := commentHider(old, true).Replace(textOf(doc))
 			if sameText(text, old) || sameText(old, "") && strings.Join(strings.Fields(text), "") == strings.Join(strings.Fields(noServers), "") {
 				return old, nil
 			}
-			return withLineEndsOf(old, text), cmp.Or(checkServers(doc, before), refuseCredentials(e.winner(), name, asRead(before), asRead(doc)))
+			return withLineEndsOf(old, text), cmp.Or(checkServers(doc, before), refuseCredentials(e.winner(), name, old, text), checkForAPX(e.winner(), old, text))
 		})
 	})
+}
+
+// checkForAPX refuses to turn a file that APX can read into one that it cannot.
+func checkForAPX(folder metadataFolder, old, text string) error {
+	isPlain := func(text string) bool {
+		var file struct {
+			Servers map[string]json.RawMessage `json:"mcpServers"`
+		}
+		return json.Unmarshal([]byte(text), &file) == nil && file.Servers != nil
+	}
+	if folder.layout == APC && !isPlain(text) && (isPlain(old) || old == "") {
+		return invalidf("%s must hold %s as an object, with no comments or trailing commas", apcServersFile, keyServers)
+	}
+	return nil
 }
 
 func sharedServersFile(folder metadataFolder) string {
@@ -131,10 +150,15 @@ func checkServers(doc, before jsonedit.Node) error {
 
 // refuseCredentials lets those stay that were there before, so that a file with
 // several can be mended one at a time.
-func refuseCredentials(folder metadataFolder, name string, before, after node) error {
-	old := credentialsIn(before)
+func refuseCredentials(folder metadataFolder, name, before, after string) error {
+	all := func(text string) []string {
+		doc, _ := parseJSONNode(text) // it has just parsed
+		_, commented := inComments(text)
+		return slices.Sorted(slices.Values(append(commented, credentialsIn(doc)...)))
+	}
+	old := all(before)
 	isNew := func(credential string) bool { _, found := slices.BinarySearch(old, credential); return !found }
-	if folder.layout == APC && slices.ContainsFunc(credentialsIn(after), isNew) {
+	if folder.layout == APC && slices.ContainsFunc(all(after), isNew) {
 		return fmt.Errorf("%s: %w; use ${env:NAME} or §§secret(NAME)", name, ErrCredential)
 	}
 	return nil
@@ -163,33 +187,30 @@ func serverKeysOf(list jsonedit.Node) []string {
 	return keys
 }
 
-// editServers edits a file that has the named server, or is to get it.
-func (e *editor) editServers(folder metadataFolder, file, server string, adding bool, edit func(jsonedit.Node) error) error {
+// editServers edits a file of servers under the rules on credentials.
+func (e *editor) editServers(folder metadataFolder, file string, adding bool, edit func(jsonedit.Node) error) error {
 	name := e.at(folder, file)
 	before, err := e.readJSON(name)
-	servers, ok := serversIn(before)
-	if err == nil && !ok {
-		err = faultIn(name, &syntaxFault{cause: "no " + keyServers})
-	}
-	if err != nil || !adding && !slices.ContainsFunc(servers, func(s node) bool { return ServerKey(serverName(s)) == ServerKey(server) }) {
+	if err != nil {
 		return err
+	} else if _, ok := serversIn(before); !ok {
+		return faultIn(name, &syntaxFault{cause: "no " + keyServers})
 	}
-	old, _ := e.Read(name) // it has just been read
+	old, _ := e.readText(name) // it has just been read
 	if err := e.editJSON(name, edit); err != nil {
 		return err
 	}
-	data, _ := e.Read(name)
-	if slices.Equal(old, data) {
+	text, _ := e.readText(name)
+	if text == old {
 		return nil
 	} else if file != apcLocalServersFile {
-		after, _ := e.readJSON(name)
-		return refuseCredentials(folder, name, before, after)
+		return refuseCredentials(folder, name, old, text)
 	}
 	if adding {
 		err = e.refuseTracked(name)
 	}
 	// Planned again, so that it is private and lands after the line that ignores it.
-	return cmp.Or(err, e.writePrivate(name, data))
+	return cmp.Or(err, e.writePrivate(name, []byte(text)))
 }
 
 func (e *editor) setServer(folder metadataFolder, file, name string, definition json.RawMessage) error {
@@ -199,7 +220,7 @@ func (e *editor) setServer(folder metadataFolder, file, name string, definition 
 	} else if sameText(name, "") {
 		return invalidf("an MCP server needs a name")
 	}
-	return e.editServers(folder, file, name, true, func(doc jsonedit.Node) error {
+	return e.editServers(folder, file, true, func(doc jsonedit.Node) error {
 		entry := findServer(doc, name)
 		if entry.Exists() {
 			if err := restoreHidden(given, entry); err != nil {

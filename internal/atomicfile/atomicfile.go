@@ -21,6 +21,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -111,7 +112,7 @@ func refusal(name string, cause error) error {
 // onDisk describes name itself, which may be a link, or returns nil if it is
 // absent. It refuses a link among the folders above.
 func (tx *Tx) onDisk(name string) (fs.FileInfo, error) {
-	if !fs.ValidPath(name) {
+	if _, err := filepath.Localize(name); err != nil { // on Windows, a backslash too
 		return nil, refusal(name, fs.ErrInvalid)
 	}
 	if _, moved := tx.moves[name]; moved {

@@ -142,6 +142,9 @@ func (s source) settings(asked string) []gitcmd.Setting {
 	if s.url != asked {
 		settings = append(settings, gitcmd.Setting{Key: "url." + s.url + ".insteadOf", Value: asked})
 	}
+	if s.login != "" { // picks among the machine's stored credentials
+		settings = append(settings, gitcmd.Setting{Key: "credential.username", Value: s.login})
+	}
 	if s.basic != "" {
 		settings = append(settings,
 			gitcmd.Setting{Key: "http." + s.url + ".extraHeader", Value: "Authorization: Basic " + s.basic},

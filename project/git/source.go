@@ -3,6 +3,7 @@ package git
 import (
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/url"
@@ -22,6 +23,7 @@ type source struct {
 	url       string // without credentials
 	transport Transport
 	basic     string // the encoded credentials, if any
+	login     string // a user name that came with no password
 	hide      func(string) string
 }
 
@@ -64,7 +66,10 @@ func parseSource(raw string, opts CloneOptions) (source, error) {
 	}
 	u.User = nil
 	s.url = u.String()
-	if user+password != "" {
+	quoted, _ := json.Marshal(raw) // a string always marshals
+	if found, _ := project.FindCredentials(quoted); password == "" && len(found) == 0 {
+		s.login = user
+	} else if user+password != "" {
 		s.basic = base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 		// In https://TOKEN@host the user is the credential.
 		vault := secrets.New(map[string]string{"TOKEN": cmp.Or(password, user), "BASIC": s.basic})
@@ -115,7 +120,7 @@ func (s source) follow(location string, allowed []Transport) (source, error) {
 		return source{}, fmt.Errorf("redirect: %w", err)
 	}
 	if to.Scheme != from.Scheme || !strings.EqualFold(to.Host, from.Host) {
-		s.basic = ""
+		s.basic, s.login = "", ""
 	}
 	s.url = to.Scheme + "://" + to.Host + strings.TrimSuffix(to.EscapedPath(), firstRequest)
 	return s, nil

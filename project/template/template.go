@@ -178,7 +178,14 @@ func (s stored) fill(ctx context.Context, dir string, changes []project.Change) 
 			if f.Executable {
 				mode = atomicfile.Executable
 			}
-			if err := tx.Write(tx.Spelled(f.Path), append([]byte(f.Text), f.Data...), mode); err != nil {
+			// Create has spelled the metadata folder, and perhaps AGENTS.md.
+			name := f.Path
+			if top, rest, found := strings.Cut(name, "/"); found {
+				name = strings.ToLower(top) + "/" + rest
+			} else if strings.EqualFold(name, "AGENTS.md") {
+				name = "AGENTS.md"
+			}
+			if err := tx.Write(name, append([]byte(f.Text), f.Data...), mode); err != nil {
 				return err
 			}
 		}

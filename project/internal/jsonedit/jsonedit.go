@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 )
@@ -122,19 +123,29 @@ func (n Node) Keys() []string {
 	}
 	keys := make([]string, n.Len())
 	for i, member := range n.object().Members {
-		keys[i] = member.Name.Value.(hujson.Literal).String()
+		keys[i] = string(keyOf(member))
 	}
 	return keys
 }
 
 // Get returns an object's member. Of two with one key, the last counts.
 func (n Node) Get(key string) Node {
-	for i, have := range slices.Backward(n.Keys()) {
-		if have == key {
-			return n.At(i)
+	if n.Kind() == '{' {
+		for i, member := range slices.Backward(n.object().Members) {
+			if string(keyOf(member)) == key {
+				return n.At(i)
+			}
 		}
 	}
 	return Node{}
+}
+
+func keyOf(member hujson.ObjectMember) []byte {
+	quoted := member.Name.Value.(hujson.Literal)
+	if bytes.IndexByte(quoted, '\\') < 0 && utf8.Valid(quoted) {
+		return quoted[1 : len(quoted)-1]
+	}
+	return []byte(quoted.String())
 }
 
 // Exists tells a null from an absent value.

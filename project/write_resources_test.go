@@ -1,0 +1,159 @@
+package project_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/project"
+	"github.com/situate-dev/situate/project/internal/disktest"
+)
+
+type raw = json.RawMessage
+
+func TestEditServers(t *testing.T) {
+	const a0, apc = ".a0proj/mcp_servers.json", ".apc/mcps.json"
+	set := func(name, definition string) []project.Change {
+		return changes(project.SetServer(name, raw(definition)))
+	}
+	runEditCases(t, map[string]editCase{
+		"first": {onDisk{a0Header: "{}"}, set("fs", `{"command":"x"}`), onDisk{a0: "{\n  \"mcpServers\": {\n    \"fs\": {\n      \"command\": \"x\"\n    }\n  }\n}\n"}},
+		"replace": {
+			onDisk{a0: `{"mcpServers": {"My FS": {"mine": 1, /* c */ "command": "x", "args": ["a"], "old": 2}}}`}, set("my_fs", `{"command": "y", "old": null, "enabled": false}`),
+			onDisk{a0: `{"mcpServers": {"My FS": {"mine": 1, /* c */ "command": "y", "disabled": true}}}`}},
+		"APC's switch and a reference": {
+			onDisk{apc: `{"mcpServers": {}}`}, set("s", `{"command": "x", "env": {"API_KEY": "${env:KEY}"}, "disabled": true}`),
+			onDisk{apc: `{"mcpServers": {"s": {"command": "x", "env": {"API_KEY": "${env:KEY}"}, "enabled": false}}}`}},
+		"list":        {onDisk{a0: `{"mcpServers": [{"name": "a", "url": "u"}]}`}, set("b", `{"url": "v"}`), onDisk{a0: `{"mcpServers": [{"name": "a", "url": "u"}, {"name": "b", "url": "v"}]}`}},
+		"bare":        {onDisk{a0: `{"name": "a", "url": "u"}`}, set("a", `{"url": "v"}`), onDisk{a0: `{"name": "a", "url": "v"}`}},
+		"beside bare": {onDisk{a0: `{"name": "a", "url": "u"}`}, set("b", `{"url": "v"}`), onDisk{a0: `[{"name": "a", "url": "u"}, {"name": "b", "url": "v"}]`}},
+		"remove": {
+			onDisk{a0: `[{"name": "A", "url": "u"}, {"name": "b", "url": "v"}]`, apc: `{"mcpServers": {"a": {"url": "u"}}}`}, changes(project.RemoveServer("a")),
+			onDisk{a0: `[{"name": "b", "url": "v"}]`, apc: `{"mcpServers": {}}`}},
+		"hidden credentials follow their flags": {
+			onDisk{a0: `{"mcpServers": {"s": {"command": "x", "args": ["--token", "made-up-1", "--password", "made-up-2"]}}}`},
+			changes(project.SetServersText(`{"mcpServers": {"s": {"command": "y", "args": ["--password", "***"]}}} // mine`)),
+			onDisk{a0: `{"mcpServers": {"s": {"command": "y", "args": ["--password", "made-up-2"]}}} // mine`}},
+	})
+}
+
+func TestEditProfiles(t *testing.T) {
+	const availability, yaml, agent = ".a0proj/agents.json", ".a0proj/agents/dev/agent.yaml", ".apc/agents/dev.md"
+	type update = project.ProfileUpdate
+	wider := update{Title: new("Dev"), Description: new("Codes"), Enabled: new(true), Prompts: map[string]string{"role.md": "Role"}}
+	set := func(u update) []project.Change { return changes(project.SetProfile("dev", u, wider)) }
+	runEditCases(t, map[string]editCase{
+		"hide":    {onDisk{availability: `{"dev": {"x": 1}}`}, changes(project.SetProfileAvailable("dev", false)), onDisk{availability: `{"dev": {"x": 1, "enabled": false}}`}},
+		"inherit": {onDisk{availability: `{"dev": {"enabled": false}}`}, changes(project.InheritAvailability("dev")), onDisk{availability: `{}`}},
+		"whole map": {
+			onDisk{availability: `{"a": {"enabled": false}, "b": {"enabled": false}, "c": {"enabled": false}}`},
+			changes(project.SetAvailability(map[string]bool{"a": false, "b": true, "d": true, "e": false}, map[string]bool{"a": true, "b": true, "d": true, "e": true})),
+			onDisk{availability: `{"a": {"enabled": false}, "e": {"enabled": false}}`}},
+		"only what differs": {
+			onDisk{a0Header: "{}"}, set(update{Title: new("Dev"), Description: new("yes"), Enabled: new(true), Prompts: map[string]string{"role.md": "Role", "tone.md": "Terse"}}),
+			onDisk{yaml: "description: \"yes\"\n", ".a0proj/agents/dev/prompts/tone.md": "Terse"}},
+		"back to the wider": {
+			onDisk{yaml: "title: Mine\n", ".a0proj/agents/dev/prompts/role.md": "Mine"}, set(wider), onDisk{yaml: gone, ".a0proj/agents/dev/prompts/role.md": gone}},
+		"YAML in place": {
+			onDisk{yaml: "# top\r\ntitle: Old # why\r\ncontext: |\r\n  # heading\r\n\r\n  text\r\n\r\n# about z\r\nz:   [1,2]"},
+			set(update{Title: new("New"), Context: new("a\nb"), Tools: []string{}}),
+			onDisk{yaml: "# top\r\ntitle: New # why\r\ncontext: |-\r\n  a\r\n  b\r\n\r\n# about z\r\nz:   [1,2]\r\ntools: []\r\n"}},
+		"JSON in place": {
+			onDisk{".a0proj/agents/dev/agent.json": `{"z": 1, "title": "Old"}`}, set(update{Title: new("Dev"), Enabled: new(false)}),
+			onDisk{".a0proj/agents/dev/agent.json": `{"z": 1, "enabled": false}`}},
+		"front matter in place": {
+			onDisk{agent: "---\nName: old\nwhen: Use when: coding\nskills:\n- a\n---\n\nOld body\n"},
+			set(update{Title: new("New"), SkillNames: []string{"a", "b"}, Model: new("m"), Body: new("New body")}),
+			onDisk{agent: "---\nName: New\nwhen: Use when: coding\nskills: a, b\nmodel: m\n---\n\nNew body\n"}},
+		"new agent": {onDisk{apcHeader: "{}"}, set(update{Title: new("New"), Body: new("Body")}), onDisk{agent: "---\nname: New\n---\n\nBody\n"}},
+		"remove":    {onDisk{yaml: "title: A"}, changes(project.RemoveProfile("dev")), onDisk{yaml: gone}},
+	})
+}
+
+// Any text reads back as it was set, and leaves its neighbours alone.
+func FuzzSetProfile(f *testing.F) {
+	for _, text := range []string{"a: b # c", "one\n\n  two\n---\n# three", `"it's"`, "null", "[a", "*x", "\ta\tb\n\tc", strings.Repeat("long ", 60)} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) || len(text) > 1000 || strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) && r != '\n' && r != '\t' }) {
+			return
+		}
+		dir := disktest.Folder(t, onDisk{".apc/agents/a.md": "---\ndescription: x # c\n  # d\nname: N\n---\nBody", ".apc/agents/b/agent.yaml": "description: x # c\n  # d\ntitle: N"})
+		update := project.ProfileUpdate{Description: &text}
+		mustUpdate(t, dir, project.SetProfile("a", update, project.ProfileUpdate{}), project.SetProfile("b", update, project.ProfileUpdate{}))
+		profiles := loadDir(t, dir).Layer.Profiles
+		require.Len(t, profiles, 2)
+		for _, profile := range profiles {
+			require.Equal(t, []string{"N", strings.TrimSpace(text)}, []string{profile.Title.Value, profile.Description.Value})
+		}
+	})
+}
+
+func TestRemovingAnAPCAgentArchivesIt(t *testing.T) {
+	dir := disktest.Folder(t, onDisk{".apc/agents/vera.md": "First", ".apc/agents/vera/memory.md": "Notes"})
+	mustUpdate(t, dir, project.RemoveProfile("vera"))
+	assert.Empty(t, loadDir(t, dir).Layer.Profiles)
+	files := disktest.Read(t, dir)
+	assert.ElementsMatch(t, []string{"First", "Notes"}, slices.Collect(maps.Values(files)))
+	for name := range files {
+		assert.Regexp(t, `^\.apc/agents/\.archived/vera-[-\dT]+Z(/memory)?\.md$`, name)
+	}
+}
+
+func TestEditPluginsAndOrganization(t *testing.T) {
+	const plugin, model, org = ".a0proj/plugins/p/", ".a0proj/plugins/_model_config/config.json", ".apc/organization.json"
+	runEditCases(t, map[string]editCase{
+		"preset":         {onDisk{model: `{"z": 1}`}, changes(project.SetPreset("Fast")), onDisk{model: `{"z": 1, "model_preset": "Fast"}`}},
+		"no preset":      {onDisk{model: `{"model_preset": "Fast"}`}, changes(project.SetPreset("")), onDisk{model: gone}},
+		"toggle":         {onDisk{plugin + ".toggle-1": ""}, changes(project.SetPluginEnabled("p", false)), onDisk{plugin + ".toggle-1": gone, plugin + ".toggle-0": ""}},
+		"there and back": {onDisk{plugin + ".toggle-1": ""}, changes(project.SetPluginEnabled("p", false), project.SetPluginEnabled("p", true)), nil},
+		"inherit": {
+			onDisk{plugin + ".toggle-0": "", plugin + "config.json": "{}", plugin + "data": "x"}, changes(project.InheritPluginEnabled("p"), project.InheritPluginConfig("p")),
+			onDisk{plugin + ".toggle-0": gone, plugin + "config.json": gone}},
+		"config": {
+			onDisk{plugin + "config.json": `{"a": {"b": 1, /* c */ "c": 2}, "d": 3, "token": "made-up-1"}`},
+			changes(project.SetPluginConfig("p", raw(`{"a": {"c": [4]}, "d": null, "token": "***", "e": {"f": null}}`))),
+			onDisk{plugin + "config.json": `{"a": {"b": 1, /* c */ "c": [4]}, "token": "made-up-1", "e": {}}`}},
+		"for a profile": {onDisk{a0Header: "{}"}, changes(project.ForProfile("dev", project.SetPluginEnabled("p", true))), onDisk{".a0proj/agents/dev/plugins/p/.toggle-1": ""}},
+		"organisation": {
+			onDisk{apcHeader: `{"kind": "company"}`, org: `{"z": 1, "areas": [{"slug": "old"}, {"slug": "ops", /* c */ "icon": "x"}]}`},
+			changes(project.SetOrganization(project.Organization{
+				Areas: []project.Area{{Slug: "ops", Name: "Ops", Goal: "Run"}}, Roles: []project.Role{{Slug: "coo", Name: "COO", Area: "ops"}}})),
+			onDisk{org: `{"z": 1, "areas": [{"slug": "ops", /* c */ "icon": "x", "name": "Ops", "goal": "Run"}], "roles": [{"slug": "coo", "name": "COO", "area": "ops"}]}`}},
+	})
+}
+
+func TestAddListRemove(t *testing.T) {
+	dir := disktest.Folder(t, onDisk{".a0proj/documents/deep/old.pdf": "%PDF-", ".apc/skills/single.md": "S"})
+	skill := fstest.MapFS{"SKILL.md": {Data: []byte("Deploys.")}, "bin/run": {Mode: 0o755}, ".git/config": {}, ".env.example": {}}
+	mustUpdate(t, dir, project.AddDocument("brief.md", []byte(asUTF16("Brief"))), project.AddInstructionFile("style.txt", []byte("Style")),
+		project.AddSkill("deploy", skill), project.SetRule("tests", "Run the tests."))
+	files := disktest.Read(t, dir)
+	assert.Equal(t, "Brief", files[".a0proj/documents/brief.md"])
+	assert.Equal(t, "Run the tests.\n", files["tests.promptinclude.md"])
+	assert.NoDirExists(t, filepath.Join(dir, ".a0proj/skills/deploy/.git"))
+	info, err := os.Stat(filepath.Join(dir, ".a0proj/skills/deploy/bin/run"))
+	require.NoError(t, err)
+	assert.True(t, info.Mode()&0o100 != 0 || runtime.GOOS == "windows")
+
+	view, err := project.ReadEditable(t.Context(), dir)
+	require.NoError(t, err)
+	assert.Equal(t, [][]string{{"brief.md", "deep/old.pdf"}, {"style.txt"}, {"deploy", "single"}}, [][]string{view.Documents, view.InstructionFiles, view.Skills})
+
+	mustUpdate(t, dir, project.RemoveDocument("brief.md"), project.AddDocument("brief.md", []byte("New")), project.RemoveDocument("deep/old.pdf"),
+		project.RemoveSkill("deploy"), project.AddSkill("deploy", fstest.MapFS{"SKILL.md": {Data: []byte("New")}}),
+		project.RemoveSkill("single"), project.RemoveInstructionFile("style.txt"), project.RemoveRule("tests"))
+	assert.Equal(t, onDisk{".a0proj/documents/brief.md": "New", ".a0proj/skills/deploy/SKILL.md": "New"}, disktest.Read(t, dir))
+}
