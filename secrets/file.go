@@ -21,8 +21,13 @@ type Diagnostic = diag.Diagnostic
 // MaxFileSize is the size in bytes of the largest file that [Parse] reads.
 const MaxFileSize = 1 << 20
 
-// ErrTooLarge is the error for a file over [MaxFileSize].
-var ErrTooLarge = errors.New("the file is larger than 1 MiB")
+const (
+	maxLines       = 50_000
+	maxDiagnostics = 100
+)
+
+// ErrTooLarge is the error for a file over [MaxFileSize] or 50,000 lines.
+var ErrTooLarge = errors.New("the file is larger than 1 MiB or 50,000 lines")
 
 // File is a parsed .env file. It is immutable: an edit returns a new File.
 // A nil or zero File is empty. Printing or marshalling one shows names only,
@@ -31,6 +36,7 @@ type File struct{ content sealed[fileContent] }
 
 type fileContent struct {
 	saved       string // the bytes as they came
+	tooLarge    bool
 	statements  []statement
 	current     map[string]int // name to the statement that assigns it last
 	leftovers   []string       // values to mask and never reveal
@@ -49,21 +55,26 @@ type Entry struct {
 // It never fails: a line that does not parse is kept and gets a diagnostic.
 func Parse(data []byte) *File {
 	c := &fileContent{saved: string(data), current: map[string]int{}}
-	if len(data) > MaxFileSize {
+	c.tooLarge = len(data) > MaxFileSize || max(strings.Count(c.saved, "\n"), strings.Count(c.saved, "\r")) > maxLines
+	if c.tooLarge {
 		c.diagnostics = []Diagnostic{diag.Skip(diag.TooLarge, "", 0, ErrTooLarge.Error())}
 		return &File{seal(c)}
 	}
 	c.statements = split(decode(data))
 	for i, s := range c.statements {
-		switch {
-		case s.kind == malformed:
+		switch s.kind {
+		case malformed:
 			c.diagnostics = append(c.diagnostics, diag.Skip(diag.Malformed, "", s.line, s.problem()))
-		case s.kind == assignment:
+		case assignment:
 			c.current[s.name] = i
 			if !utf8.ValidString(s.value) {
 				c.diagnostics = append(c.diagnostics, diag.Warn(diag.Encoding, "", s.line, "the value is not valid UTF-8; save the file as UTF-8"))
 			}
 		}
+	}
+	if more := len(c.diagnostics) - maxDiagnostics; more > 0 {
+		rest := diag.Skip(diag.Limit, "", c.diagnostics[maxDiagnostics].Line, fmt.Sprintf("%d more problems from this line on are not listed", more))
+		c.diagnostics = append(slices.Clone(c.diagnostics[:maxDiagnostics]), rest)
 	}
 	c.leftovers = findLeftovers(c.statements, c.current)
 	return &File{seal(c)}
@@ -97,7 +108,7 @@ func (f *File) open() *fileContent {
 // Err returns [ErrTooLarge] if nothing was read for that reason, or else nil.
 // The values of such a file cannot be masked.
 func (f *File) Err() error {
-	if len(f.open().saved) > MaxFileSize {
+	if f.open().tooLarge {
 		return ErrTooLarge
 	}
 	return nil

@@ -114,6 +114,14 @@ func TestFileOverTheLimit(t *testing.T) {
 	require.ErrorIs(t, err, secrets.ErrTooLarge)
 }
 
+func TestLimitsOnLines(t *testing.T) {
+	require.ErrorIs(t, secrets.Parse(bytes.Repeat([]byte("\n"), 50_001)).Err(), secrets.ErrTooLarge)
+	require.NoError(t, secrets.Parse(bytes.Repeat([]byte("\r\n"), 50_000)).Err())
+	diagnostics := secrets.Parse(bytes.Repeat([]byte("bad line\n"), 150)).Diagnostics()
+	require.Len(t, diagnostics, 101)
+	assert.Equal(t, "50 more problems from this line on are not listed", diagnostics[100].Cause)
+}
+
 func TestFileIsPlainData(t *testing.T) {
 	assert.True(t, reflect.DeepEqual(secrets.Parse([]byte(sampleFile)), secrets.Parse([]byte(sampleFile))))
 	assert.False(t, reflect.DeepEqual(secrets.Parse([]byte("A=1")), secrets.Parse([]byte("A=2"))))

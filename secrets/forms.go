@@ -34,7 +34,6 @@ type codec struct {
 // codecs are in order of preference: of two that give the same text, the first names it.
 var codecs = [...]codec{
 	{"", match.Exact, func(s string) string { return s }},
-	{"trimmed", match.Exact, trim},
 	{"crlf", match.Exact, func(s string) string { return strings.ReplaceAll(withLF(s), "\n", "\r\n") }},
 	{"lf", match.Exact, withLF},
 	{"utf8", match.Exact, func(s string) string { return string([]rune(s)) }},
@@ -68,10 +67,13 @@ var codecs = [...]codec{
 // part is a value, or a piece of it that is a secret too.
 type part struct{ name, text string }
 
-const passwordPart, decodedPasswordPart = "password", "password-decoded"
+const trimmedPart, passwordPart, decodedPasswordPart = "trimmed", "password", "password-decoded"
 
 func partsOf(value string) []part {
 	parts := []part{{"", value}}
+	if trimmed := trim(value); trimmed != value && longEnough(trimmed) {
+		parts = append(parts, part{trimmedPart, trimmed})
+	}
 	password := urlPassword(value)
 	if longEnough(password) && (len(password) >= 6 || strings.Trim(password, "abcdefghijklmnopqrstuvwxyz") != "") {
 		parts = append(parts, part{passwordPart, password})
@@ -91,7 +93,7 @@ func formName(p part, e codec) string {
 
 // parseForm returns the part and the codec that a form names.
 func parseForm(form string) (partName string, encode func(string) string, ok bool) {
-	for _, name := range [...]string{decodedPasswordPart, passwordPart} {
+	for _, name := range [...]string{trimmedPart, decodedPasswordPart, passwordPart} {
 		if rest, found := strings.CutPrefix(form, name); found && (rest == "" || len(rest) > 1 && rest[0] == '-') {
 			partName, form = name, strings.TrimPrefix(rest, "-")
 			break

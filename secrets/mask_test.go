@@ -61,6 +61,7 @@ func TestMarkersNameTheFormAndReverse(t *testing.T) {
 		b64("s3cr@t-pw"):                         "DB:password-decoded-base64",
 		pemKey:                                   "PEM",
 		pem:                                      "PEM:trimmed",
+		b64(pem):                                 "PEM:trimmed-base64",
 		strings.ReplaceAll(pemKey, "\n", "\r\n"): "PEM:crlf",
 		strings.ReplaceAll(pem, "\n", "\n    "):  "PEM:lines-4s-all",
 		strings.ReplaceAll(pem, "\n", " "):       "PEM:lines-flat-1s-all",

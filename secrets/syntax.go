@@ -41,16 +41,16 @@ func skipSpaces(text string) string { return strings.TrimLeftFunc(text, isInline
 
 func trim(text string) string { return strings.TrimFunc(text, isSpace) }
 
-// cutLine splits text at its first LF, CRLF or CR.
-func cutLine(text string) (line, eol, rest string) {
+// firstLine returns the first line of text and the LF, CRLF or CR that ends it.
+func firstLine(text string) (line, eol string) {
 	i := strings.IndexAny(text, "\r\n")
 	switch {
 	case i < 0:
-		return text, "", ""
+		return text, ""
 	case strings.HasPrefix(text[i:], "\r\n"):
-		return text[:i], "\r\n", text[i+2:]
+		return text[:i], "\r\n"
 	}
-	return text[:i], text[i : i+1], text[i+1:]
+	return text[:i], text[i : i+1]
 }
 
 func withLF(text string) string {
@@ -74,7 +74,7 @@ func split(text string) []statement {
 func readStatement(text string) statement {
 	// upToLineEnd makes one statement of all that was read and the rest of that line.
 	upToLineEnd := func(kind statementKind, rest string, unclosed bool) statement {
-		line, eol, _ := cutLine(rest)
+		line, eol := firstLine(rest)
 		return statement{kind: kind, head: text[:len(text)-len(rest)+len(line)], eol: eol, unclosed: unclosed}
 	}
 	rest := skipSpaces(text)
@@ -103,7 +103,7 @@ func readStatement(text string) statement {
 		}
 	}
 	s.head, rest = text[:len(text)-len(rest)], rest[len(s.written):]
-	s.tail, s.eol, _ = cutLine(rest)
+	s.tail, s.eol = firstLine(rest)
 	if extra := skipSpaces(s.tail); extra != "" && extra[0] != '#' || !isName(key, hasEquals, s.written) {
 		return upToLineEnd(malformed, rest, false)
 	}
@@ -127,7 +127,7 @@ func readKey(text string) (key, rest string) {
 
 func readValue(text string) (written, value string, closed bool) {
 	if text == "" || text[0] != '"' && text[0] != '\'' {
-		line, _, _ := cutLine(text)
+		line, _ := firstLine(text)
 		afterSpace := false
 		for i, r := range line {
 			if r == '#' && afterSpace {

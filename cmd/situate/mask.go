@@ -1,0 +1,42 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"io"
+	"strings"
+
+	projectctx "github.com/situate-dev/situate/context"
+)
+
+func init() {
+	register(command{name: "mask", args: "[DIR]", summary: "copy standard input to standard output with a folder's secrets masked", setup: setupMask})
+}
+
+func setupMask(flags *flag.FlagSet) action {
+	req := &projectctx.Request{Omit: []string{projectctx.SectionTree, projectctx.SectionIncludes}}
+	flags.StringVar(&req.GlobalDir, "global", "", "the user's global `folder`")
+	return func(ctx context.Context, c console, args []string) error {
+		req.Dir = dirArg(args, 0)
+		turn, err := buildTurn(ctx, req)
+		if err != nil {
+			return err
+		}
+		var relevant []projectctx.Diagnostic
+		for _, d := range turn.Diagnostics() {
+			if strings.HasSuffix(strings.ToLower(d.Path), "secrets.env") {
+				relevant = append(relevant, d)
+			}
+		}
+		printDiagnostics(c, relevant)
+		if len(turn.Secrets().Names()) == 0 {
+			fmt.Fprintln(c.err, "situate mask: no secrets are named for this folder; is DIR right, or is --global missing?")
+		}
+		masked := turn.Secrets().Writer(c.out)
+		if _, err := io.Copy(masked, c.in); err != nil {
+			return err // what is held back may be the start of a secret
+		}
+		return masked.Close()
+	}
+}
