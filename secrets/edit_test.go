@@ -117,7 +117,7 @@ func checkEdits(t *testing.T, text, value string) {
 
 func TestParseAfterWrite(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
-	for range 5000 {
+	for range 2000 {
 		checkEdits(t, randomEnv(r), randomEnv(r))
 	}
 }

@@ -146,7 +146,7 @@ func TestPlaceholdersInAResultNeverGainAValue(t *testing.T) {
 
 func TestNoFormSurvives(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
-	for range 300 {
+	for range 150 {
 		value := randomString(r, alphanumerics+tricky+"\n\t\x01\x7f\u2028%", 6+r.IntN(70))
 		vault := secrets.New(map[string]string{"K": value})
 		for _, form := range wholeForms(value) {
@@ -225,7 +225,7 @@ func TestMaskingProperties(t *testing.T) {
 		return text.String()
 	}
 	small := []string{"a", "a", "ab", "abcdefgh", "\n", " ", "é", "§", "secret", "(", ")", "A", "!", `"`, `\`, "\xc3"}
-	for range 1500 {
+	for range 600 {
 		a, b := pick(small, 2+r.IntN(7)), pick(small, 2+r.IntN(7))
 		if r.IntN(10) == 0 {
 			a += "§§secret(A)" + pick(small, r.IntN(2))

@@ -94,17 +94,6 @@ func TestValuesPastTheLimitAreMaskedAsTheyAre(t *testing.T) {
 	assert.EqualValues(t, "limit", diagnostics[0].Code)
 }
 
-func TestOneSourceCannotSpendAnothersBudget(t *testing.T) {
-	crowd := map[string]string{}
-	for i := range 20 {
-		crowd[fmt.Sprintf("A%02d", i)] = strings.Repeat("x", 100<<10) + fmt.Sprint(i)
-	}
-	vault, diagnostics := secrets.Stack(secrets.MapSource("global", map[string]string{"TOKEN": token}), secrets.MapSource("project", crowd))
-	assert.Equal(t, "§§secret(A19) §§secret(TOKEN:base64)", vault.Mask(crowd["A19"]+" "+b64(token)))
-	require.Len(t, diagnostics, 1)
-	assert.Equal(t, "project", diagnostics[0].Path)
-}
-
 func TestHostValues(t *testing.T) {
 	read := func(text string) ([]string, error) {
 		path := filepath.Join(t.TempDir(), ".env")

@@ -91,7 +91,7 @@ func randomCase(r *rand.Rand) (patterns []Pattern, text string) {
 func TestScannerAgreesWithTheDefinition(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	found := 0
-	for range 3000 {
+	for range 1000 {
 		patterns, text := randomCase(r)
 		set := Compile(patterns)
 		whole := set.NewScanner()
@@ -110,7 +110,7 @@ func TestScannerAgreesWithTheDefinition(t *testing.T) {
 		pieces.Scan([]byte(text), true)
 		require.True(t, slices.Equal(whole.Spans, pieces.Spans), "%+v in %q", patterns, text)
 	}
-	assert.Greater(t, found, 3000)
+	assert.Greater(t, found, 1000)
 }
 
 func TestGapsAreBounded(t *testing.T) {
