@@ -1,0 +1,62 @@
+// Package roster finds a project's members by alias, for team and heartbeat.
+package roster
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/situate-dev/situate/host/internal/search"
+	"github.com/situate-dev/situate/host/internal/store"
+)
+
+// The errors that team and heartbeat share.
+var (
+	ErrUnknownMember = errors.New("unknown member")
+	ErrNotAllowed    = errors.New("not allowed")
+)
+
+// Fold returns an alias as it is compared: without @, in one case and one Unicode form.
+func Fold(alias string) string {
+	return strings.ToLower(norm.NFKC.String(strings.TrimPrefix(alias, "@")))
+}
+
+// Ref identifies a member.
+type Ref struct {
+	ID    int64
+	Alias string // as the roster spells it
+}
+
+// Find returns the member of a project that alias names.
+func Find(ctx context.Context, q store.Querier, project store.ProjectKey, alias string) (ref Ref, err error) {
+	err = q.QueryRowContext(ctx, `SELECT id, alias FROM members WHERE project = ? AND folded = ?`, project, Fold(alias)).Scan(&ref.ID, &ref.Alias)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fmt.Errorf("%w %.80q", ErrUnknownMember, alias)
+	}
+	return ref, err
+}
+
+// Project returns the key of the project with an id. Unlike memory, a team needs one.
+func Project(ctx context.Context, db *store.Store, id string) (store.ProjectKey, error) {
+	if id == "" {
+		return 0, fmt.Errorf("%w: none was named", store.ErrUnknownProject)
+	}
+	return search.ProjectNamed(ctx, db, id)
+}
+
+// RefuseAgent guards what only the user and the host may do.
+func RefuseAgent(ctx context.Context, what string) error {
+	if store.ActorFrom(ctx).Kind == store.Agent {
+		return fmt.Errorf("%w: an agent cannot %s", ErrNotAllowed, what)
+	}
+	return nil
+}
+
+// As returns a context whose changes are recorded as made by a member.
+func (r Ref) As(ctx context.Context) context.Context {
+	return store.WithActor(ctx, store.Actor{Kind: store.Agent, Name: r.Alias})
+}

@@ -1,0 +1,48 @@
+package team
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/situate-dev/situate/project"
+)
+
+// exported is a roster as a template keeps it. Other keys are the host's own.
+type exported struct {
+	Members []Member `json:"team"`
+}
+
+// Export returns a project's roster for the Extra of a template, or nil if it is
+// empty. Heartbeats are left out: a new project starts no runs by itself.
+func (s *Store) Export(ctx context.Context, project string) (json.RawMessage, error) {
+	all, err := s.Members(ctx, project)
+	if err != nil || len(all) == 0 {
+		return nil, err
+	}
+	return json.Marshal(exported{all})
+}
+
+// Import adds the members that Export wrote, all or none. Empty data adds none. A
+// member whose profile the project lacks is kept, since the profile may come later.
+func (s *Store) Import(ctx context.Context, projectID string, data json.RawMessage) error {
+	var from exported
+	if len(data) > 0 {
+		if err := json.Unmarshal(data, &from); err != nil {
+			return fmt.Errorf("%w: the template's team: %w", project.ErrInvalid, err)
+		}
+	}
+	return s.edit(ctx, projectID, func(e editor) error {
+		led := false
+		for _, m := range from.Members {
+			if m.Coordinator && led {
+				return fmt.Errorf("%w: the template's team has two coordinators", project.ErrInvalid)
+			}
+			led = led || m.Coordinator
+			if err := e.save(ctx, 0, m); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
