@@ -169,7 +169,8 @@ func (c *composer) header(g *gathering, own *project.Project) {
 	}
 	c.add(SectionProject, prompt.Required, intro+" unless asked.", func(b *prompt.Block) { b.Entries = short.Entries })
 	c.add(SectionInstructions, prompt.Rule, "", func(b *prompt.Block) {
-		b.Text = c.file(own.InstructionsPath, strings.Join(append(longText, own.Instructions), "\n\n"), 1).Text
+		b.Text = c.file("", strings.Join(longText, "\n"), 1).Text
+		b.Files = []prompt.File{c.file(own.InstructionsPath, own.Instructions, 1)}
 	})
 }
 
@@ -240,8 +241,10 @@ func (c *composer) composeVolatile(g *gathering) {
 			c.rules(b, prefix, slices.Concat(chain.Volatile.Chain, chain.Volatile.Rules))
 			for _, repeat := range chain.Volatile.Repeats {
 				// What the stable part says applies everywhere already.
-				if slices.ContainsFunc(b.Files, func(f prompt.File) bool { return f.Path == prefix+repeat.SameAs }) {
-					c.entry(b, prefix+repeat.Path, "", "same as "+prefix+repeat.SameAs)
+				if at := slices.IndexFunc(b.Files, func(f prompt.File) bool { return f.Path == prefix+repeat.SameAs }); at >= 0 {
+					repeat.Text = "Same as " + diag.OneLine(b.Files[at].Path) + "."
+					c.rules(b, prefix, []agentsmd.File{repeat})
+					b.Files[len(b.Files)-1].CopyOf = b.Files[at].Text
 				}
 			}
 		}
@@ -256,4 +259,4 @@ func (c *composer) composeVolatile(g *gathering) {
 // shrinkable lets the budget cut a tree.
 type shrinkable struct{ *tree.Tree }
 
-func (t shrinkable) Cut(depth, lines int) prompt.Tree { return shrinkable{t.Shrink(depth, lines)} }
+func (t shrinkable) Cut(lines int) prompt.Tree { return shrinkable{t.Shrink(lines)} }

@@ -137,7 +137,7 @@ func (g *gathering) fitVolatile(ctx context.Context, stable *stablePart) (*Turn,
 	}
 	source, treeIsProjects := g.volatile, g.at.project == nil || g.at.work == nil
 	told := prompt.Turn{
-		Project: cmp.Or(g.req.ID, strings.Join([]string{g.at.project.name(), g.at.work.name(), g.req.ShownAs}, "\x00")),
+		Project: g.identity(),
 		Stable:  stable.part, Volatile: part, Mask: g.mask(),
 		Deleted: func(path string) bool {
 			chain, inTree := source.Chain, treeIsProjects
@@ -150,4 +150,13 @@ func (g *gathering) fitVolatile(ctx context.Context, stable *stablePart) (*Turn,
 	return newTurn(stable, source, told, func() []Diagnostic {
 		return diag.Sorted(stable.problems, stable.part.Diagnostics, problems, part.Diagnostics)
 	}), nil
+}
+
+// identity tells a checkpoint of this project from another's.
+func (g *gathering) identity() string {
+	name := g.at.project.name()
+	if g.req.FS != nil {
+		name = g.setting.project.Title // all that a file system has for a name
+	}
+	return cmp.Or(g.req.ID, strings.Join([]string{name, g.at.work.name(), g.req.ShownAs}, "\x00"))
 }

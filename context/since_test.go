@@ -312,3 +312,15 @@ func TestFiftyTurnConversation(t *testing.T) {
 	t.Logf("Stable, Volatile appended: %7d uncached tokens, %2d broken prefixes", appended.uncached, appended.misses)
 	t.Logf("Text at every turn:        %7d uncached tokens, %2d broken prefixes", resent.uncached, resent.misses)
 }
+
+func TestSinceFollowsACopyOfARule(t *testing.T) {
+	dir := folderOf{"api/AGENTS.md": "Shared rule.", "web/AGENTS.md": "Shared rule."}.Dir(t)
+	c := newChat(t, projectctx.Request{Dir: dir, Paths: []string{"web"}})
+	assert.NotContains(t, c.next("api", "web"), "web/AGENTS.md", "the model has its text already")
+	assert.Empty(t, c.next("web"))
+
+	c = newChat(t, projectctx.Request{Dir: dir, Paths: []string{"api", "web"}})
+	assert.Equal(t, "Same as api/AGENTS.md.\n", c.rules["web/AGENTS.md"])
+	require.NoError(t, os.Remove(filepath.Join(dir, "web", "AGENTS.md")))
+	assert.Contains(t, c.next("api", "web"), "no longer in force:\n- web/AGENTS.md\n")
+}

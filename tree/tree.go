@@ -133,20 +133,10 @@ func (t *Tree) Paths() []string {
 // Diagnostics returns what could not be read, and what the caps left out.
 func (t *Tree) Diagnostics() []Diagnostic { return slices.Concat(t.problems, cutNote(t.lines)) }
 
-// Depth returns the number of levels shown.
-func (t *Tree) Depth() int {
-	depth := 0
-	for _, l := range t.lines {
-		depth = max(depth, l.depth+1)
-	}
-	return depth
-}
-
-// Shrink returns the tree under tighter caps, and reads nothing. Zero leaves a
-// cap as it is.
-func (t *Tree) Shrink(maxDepth, maxLines int) *Tree {
+// Shrink returns the tree in at most maxLines, and reads nothing. The deepest
+// levels go first.
+func (t *Tree) Shrink(maxLines int) *Tree {
 	small := *t
-	small.opts.MaxDepth = tighter(t.opts.MaxDepth, maxDepth)
 	small.opts.MaxLines = tighter(t.opts.MaxLines, maxLines)
 	small.lines, _ = layOut(walk.Place{Path: "."}, small.opts, func(places []walk.Place) ([]*folder, error) {
 		folders := make([]*folder, len(places))

@@ -91,7 +91,7 @@ func TestRandomFoldersUnderRandomCaps(t *testing.T) {
 			require.LessOrEqual(t, strings.Count(got.String(), "\n"), opts.MaxLines)
 		}
 		if opts.MaxDepth > 0 {
-			require.LessOrEqual(t, got.Depth(), opts.MaxDepth)
+			require.NotContains(t, got.String(), strings.Repeat("  ", opts.MaxDepth))
 		}
 		require.Subset(t, whole.Paths(), got.Paths())
 		for name := range fsys.listed.Range {
@@ -102,8 +102,8 @@ func TestRandomFoldersUnderRandomCaps(t *testing.T) {
 		}
 		requireEveryEntryCounted(t, got, whole)
 
-		depth, lines := 1+random.IntN(4), 1+random.IntN(30)
-		require.Equal(t, build(t, fsys, tree.Options{MaxDepth: depth, MaxLines: lines}).String(), whole.Shrink(depth, lines).String())
+		lines := 1 + random.IntN(30)
+		require.Equal(t, build(t, fsys, tree.Options{MaxLines: lines}).String(), whole.Shrink(lines).String())
 	}
 }
 

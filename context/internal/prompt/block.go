@@ -60,7 +60,9 @@ type File struct {
 	AppliesTo  string // optional: a folder or globs
 	ImportedBy string // optional
 	Text       string
-	FirstLine  int // the line of the file at which Text begins; 0 means 1
+	// CopyOf is the file's real text, if Text only points at another file that has it.
+	CopyOf    string
+	FirstLine int // the line of the file at which Text begins; 0 means 1
 	// OmittedFirst and OmittedLast are lines of the file that were left out
 	// upstream, or 0. Text holds one marker line in their place.
 	OmittedFirst, OmittedLast int
@@ -72,11 +74,9 @@ type Tree interface {
 	String() string
 	// Paths returns the entries shown, folders with a trailing slash.
 	Paths() []string
-	// Depth returns the number of levels shown.
-	Depth() int
-	// Cut returns the same tree in at most so many levels and lines. Both are at
-	// least 1. With fewer lines, the deepest levels must go first.
-	Cut(depth, lines int) Tree
+	// Cut returns the same tree in at most so many lines, at least 1. The deepest
+	// levels must go first.
+	Cut(lines int) Tree
 	// Gone reports whether path, which an earlier tree's Paths returned, is known
 	// to be no longer visible. A path that merely collapsed is not gone.
 	Gone(path string) bool

@@ -35,17 +35,9 @@ func (t pathTree) String() string {
 
 func (t pathTree) Paths() []string { return t.shown }
 
-func (t pathTree) Depth() int {
-	depth := 0
-	for _, path := range t.shown {
-		depth = max(depth, level(path))
-	}
-	return depth
-}
-
-func (t pathTree) Cut(depth, lines int) prompt.Tree {
+func (t pathTree) Cut(lines int) prompt.Tree {
 	keep := make([]bool, len(t.shown))
-	for d := 1; d <= depth; d++ {
+	for d := 1; d <= len(t.shown); d++ {
 		for i, path := range t.shown {
 			if lines > 0 && level(path) == d {
 				keep[i], lines = true, lines-1

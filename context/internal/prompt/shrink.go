@@ -131,12 +131,11 @@ func (m meter) shrinkTree(p *piece, limit int) view {
 		estimates     = 4 // before the search falls back on halving
 	)
 	var best view
-	tree, depth := p.block.Tree, p.block.Tree.Depth()
 	good, bad := 0, min(strings.Count(p.text, "\n"), limit)
 	tolerance := max(tokensPerLine, limit/32)
 	for lines, try := limit/tokensPerLine, 1; bad-good > 1; try++ {
 		lines = min(max(lines, good+1), bad-1)
-		cut := tree.Cut(depth, lines)
+		cut := p.block.Tree.Cut(lines)
 		shown := body(cut.String()) + omitted(lost)
 		cost := m.cost(shown, 4*limit)
 		if cost > limit {

@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -61,7 +62,11 @@ func factsOf(p *Part) facts {
 			r.subject = aList
 		case fileKind:
 			// Who imported it depends on Paths, and is no reason to repeat it.
-			r.subject, r.hash = aFile, sum(v.file.AppliesTo, v.file.Text)
+			r.subject, r.hash = aFile, sum(v.file.AppliesTo, cmp.Or(v.file.CopyOf, v.file.Text))
+			if v.file.CopyOf != "" {
+				// The file it points at may change, so it is told whole when it stands alone.
+				r.extent = min(r.extent, partial)
+			}
 			if v.file.ImportedBy != "" {
 				r.importer = sum(v.file.ImportedBy)
 			}
@@ -85,10 +90,6 @@ func (t Turn) facts() facts {
 	for i := range all.list {
 		f := &all.list[i]
 		f.volatile = i >= len(stable.list)
-		if f.volatile && f.subject == aList {
-			// It follows Paths as rules do, so each version is told once and none is withdrawn.
-			f.key = key{subject: aNote, name: sum(f.name, f.hash)}
-		}
 		f.repeat = seen[f.key]
 		seen[f.key]++
 	}
@@ -150,7 +151,7 @@ func (t Turn) compare(known []record) *update {
 			continue
 		}
 		u.send[i] = true
-		f.owed = f.note == "" && f.view.block.Rank == Rule && f.extent != whole
+		f.owed = f.note == "" && f.view.block.Rank == Rule && f.view.extent != whole
 	}
 	if len(told) > 0 {
 		t.compareAbsent(u, slices.DeleteFunc(known, func(r record) bool { _, absent := told[r.key]; return !absent }))

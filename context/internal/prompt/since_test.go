@@ -86,8 +86,7 @@ func TestStableChangesAreSent(t *testing.T) {
 
 func TestARuleIsSentOnceHoweverPathsAlternate(t *testing.T) {
 	shared := prompt.File{Path: "style.md", ImportedBy: apiRule.Path, Text: "Tabs."}
-	inAPI := content(rules(apiRule, shared))
-	inAPI.Blocks[0].Entries = []prompt.Entry{{Name: "api/v2/AGENTS.md", Description: "same as api/AGENTS.md"}}
+	inAPI := content(rules(apiRule, shared, prompt.File{Path: "api/v2/AGENTS.md", Text: "Same as api/AGENTS.md.", CopyOf: apiRule.Text}))
 	inAPI.Skipped = []diag.Diagnostic{diag.Skip(diag.Cycle, "api/AGENTS.md", 2, "import loop")}
 	shared.ImportedBy = webRule.Path
 	api, web := turnOf(t, 0, base, inAPI), turnOf(t, 0, base, content(rules(webRule, shared)))
@@ -135,7 +134,7 @@ func TestARuleThatChangesPartIsNeitherRemovedNorRepeated(t *testing.T) {
 
 func TestACollapsedPathIsNotRemoved(t *testing.T) {
 	full := sourceTree(3, 3)
-	wide, narrow := turnOf(t, 0, base, content(treeBlock(full))), turnOf(t, 0, base, content(treeBlock(full.Cut(1, 3))))
+	wide, narrow := turnOf(t, 0, base, content(treeBlock(full))), turnOf(t, 0, base, content(treeBlock(full.Cut(3))))
 	text, cp := since(t, narrow, wide.Checkpoint())
 	assert.Empty(t, text)
 	text, _ = since(t, wide, cp)
@@ -234,7 +233,7 @@ func TestNamesFromACheckpointAreMasked(t *testing.T) {
 	tree := treeOf("gone-"+secret, "kept/", "kept/"+secret)
 	cp := turnOf(t, 0, content(rules(prompt.File{Path: secret + ".md", Text: "x"})),
 		content(rules(prompt.File{Path: secret + "/AGENTS.md", Text: "y"}), treeBlock(tree))).Checkpoint()
-	turn := turnOf(t, 0, content(), content(treeBlock(treeOf("kept/", "kept/"+secret).Cut(1, 1))))
+	turn := turnOf(t, 0, content(), content(treeBlock(treeOf("kept/", "kept/"+secret).Cut(1))))
 	turn.Mask = func(s string) string { return strings.ReplaceAll(s, secret, "§§secret(PW)") }
 	text, after := since(t, turn, cp)
 	assert.Contains(t, text, "- §§secret(PW).md\n")
