@@ -6,17 +6,18 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/host/knowledge"
 )
 
+// A project searches a collection once it is granted. Error handling is left out.
 func Example() {
 	ctx := context.Background()
 	home, _ := os.MkdirTemp("", "home")
 	defer func() { _ = os.RemoveAll(home) }()
-	db, _ := store.Open(ctx, home, store.Options{})
-	defer func() { _ = db.Close() }()
-	library := knowledge.New(db, nil)
+	h, _ := host.Open(ctx, home, host.Options{})
+	defer func() { _ = h.Close() }()
+	library := h.Knowledge()
 
 	dir := filepath.Join(home, "handbook")
 	_ = os.Mkdir(dir, 0o755)

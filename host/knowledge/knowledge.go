@@ -3,6 +3,7 @@
 // A project's own are the files in its .a0proj/knowledge folder. A collection is
 // any other folder, which the host names and grants to projects and profiles:
 //
+//	library := h.Knowledge()
 //	err := library.Define(ctx, "handbook", "/srv/handbook")
 //	err = library.SetProjectGrants(ctx, "shop", "handbook")
 //

@@ -5,27 +5,32 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/host/memory"
+	"github.com/situate-dev/situate/project"
 )
 
+// The agents of a project share a fact that no other project finds. Error
+// handling is left out.
 func Example() {
 	ctx := context.Background()
 	home, _ := os.MkdirTemp("", "home")
 	defer func() { _ = os.RemoveAll(home) }()
-	db, _ := store.Open(ctx, home, store.Options{})
-	defer func() { _ = db.Close() }()
-	memories := memory.New(db, nil)
+	h, _ := host.Open(ctx, home, host.Options{})
+	defer func() { _ = h.Close() }()
+	_, _ = h.CreateProject(ctx, "shop", project.AgentZero)
+	_ = h.SetSecret(ctx, "shop", "DEPLOY_KEY", "correct-horse")
 
-	developer, _ := memories.Open(ctx, memory.Scope{Project: "default", Agent: "developer"})
-	_, _ = developer.Remember(ctx, memory.Note{Text: "Releases go out on Tuesdays."})
+	developer, _ := h.Memory().Open(ctx, memory.Scope{Project: "shop", Agent: "developer"})
+	_, _ = developer.Remember(ctx, memory.Note{Text: "Releases go out on Tuesdays, with correct-horse."})
 
-	for _, scope := range []memory.Scope{{Project: "default", Agent: "writer"}, {Agent: "developer"}} {
-		m, _ := memories.Open(ctx, scope)
-		found, _ := m.Search(ctx, "When do we release?", 5)
-		fmt.Printf("%+v finds %d\n", scope, len(found.Facts))
+	for _, id := range []string{"shop", "default"} {
+		writer, _ := h.Memory().Open(ctx, memory.Scope{Project: id, Agent: "writer"})
+		found, _ := writer.Search(ctx, "When do we release?", 5)
+		for _, fact := range found.Facts {
+			fmt.Println(id+":", fact.Text)
+		}
 	}
 	// Output:
-	// {Project:default Agent:writer} finds 1
-	// {Project: Agent:developer} finds 0
+	// shop: Releases go out on Tuesdays, with §§secret(DEPLOY_KEY).
 }

@@ -3,7 +3,7 @@
 // The host's [Store] makes a [Handle] for one agent in one project. Give the
 // handle to that agent's tools: nothing it offers can name another project.
 //
-//	m, err := store.Open(ctx, memory.Scope{Project: "shop", Agent: "developer"})
+//	m, err := h.Memory().Open(ctx, memory.Scope{Project: "shop", Agent: "developer"})
 //	fact, err := m.Remember(ctx, memory.Note{Text: "Releases go out on Tuesdays."})
 //	found, err := m.Search(ctx, "when do we release?", 5)
 //
