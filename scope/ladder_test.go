@@ -211,11 +211,12 @@ func TestSwitchesAndBudgetsOnEachPairOfRungs(t *testing.T) {
 		})
 		eachPair(t, fmt.Sprint("availability ", on), fileRungs, func(t *testing.T, wide, narrow scope.Rung) {
 			w := newWorld()
-			say := func(rung scope.Rung, value int) string {
+			say := func(rung scope.Rung, value int) {
 				if slices.Contains(folderRungs, rung) {
-					return w.put(rung, "agents.json", fmt.Sprintf(`{"dev": {"enabled": %d}}`, value))
+					w.put(rung, "agents.json", fmt.Sprintf(`{"dev": {"enabled": %d}}`, value))
+				} else {
+					w.put(rung, "agent.yaml", fmt.Sprint("enabled: ", value))
 				}
-				return w.put(rung, "agent.yaml", fmt.Sprint("enabled: ", value))
 			}
 			say(wide, off)
 			say(narrow, on)
