@@ -277,6 +277,16 @@ func (l *loader) stringOf(doc document, key string) Setting[string] {
 	return settingOf(l, doc, key, "a string", node.asString)
 }
 
+// textOf takes a blank text for an absent one, since Agent Zero saves "" for
+// each field that the user left out.
+func (l *loader) textOf(doc document, key string) Setting[string] {
+	s := l.stringOf(doc, key)
+	if s.Value = strings.TrimSpace(strings.ReplaceAll(s.Value, "\r\n", "\n")); s.Value == "" {
+		return Setting[string]{}
+	}
+	return s
+}
+
 func (l *loader) boolOf(doc document, key string) Setting[bool] {
 	return settingOf(l, doc, key, "true or false", node.asBool)
 }

@@ -26,12 +26,11 @@ func (s Setting[T]) assignTo(field *T) {
 	}
 }
 
-// overrideText takes a blank text for an absent one, since Agent Zero saves ""
-// for each field that the user left out.
+// overrideText reports whether the folder gave a text for the field.
 func (l *loader) overrideText(field *string, doc document, key string) bool {
-	value := strings.TrimSpace(strings.ReplaceAll(l.stringOf(doc, key).Value, "\r\n", "\n"))
-	*field = cmp.Or(value, *field)
-	return value != ""
+	given := l.textOf(doc, key)
+	given.assignTo(field)
+	return given.IsSet()
 }
 
 func (l *loader) loadHeader(dir metadataFolder) {

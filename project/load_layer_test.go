@@ -120,7 +120,7 @@ func TestLoadAvailability(t *testing.T) {
 		eachOf(p.Layer.Availability, func(t project.Toggle) string { return fmt.Sprint(t.Name, " ", t.On) }))
 	assert.Equal(t, []string{"malformed .a0proj/agents.json:2", "malformed .a0proj/agents.json:3"}, problemsOf(p))
 
-	for _, bad := range []string{`{"a": {"enabled": false}`, `["a"]`, "\x00", "-> nowhere"} {
+	for _, bad := range []string{`{"a": {"enabled": false}`, `["a"]`, "", "\x00", "-> nowhere"} {
 		p = folderOf{".a0proj/agents.json": bad}.load(t)
 		assert.Contains(t, fmt.Sprint(p.Diagnostics), "the profiles that it hides are available", bad)
 	}

@@ -23,7 +23,7 @@ const badEnabled = "enabled must be true or false, so this profile is hidden"
 func (l *loader) loadAvailability(dir string) {
 	name := l.find(dir, availabilityFile)
 	doc, ok := l.readObject(name)
-	if !ok && name != "" {
+	if name != "" && (!ok || doc.kind == nullNode) { // a failed save leaves an empty file
 		l.Report(diag.Skip(diag.Unavailable, name, 0, "until this file is repaired, the profiles that it hides are available"))
 		return
 	}
@@ -127,7 +127,7 @@ func (l *loader) readProfileNotes(dir string) Setting[string] {
 }
 
 func unlessInherited(model Setting[string]) Setting[string] {
-	if model.Value == "" || strings.EqualFold(model.Value, "inherit") {
+	if strings.EqualFold(model.Value, "inherit") {
 		return Setting[string]{}
 	}
 	return model
@@ -157,10 +157,10 @@ func (l *loader) readProfileFolder(id string, dir metadataFolder) (Profile, bool
 
 func (l *loader) readProfileKeys(profile *Profile, doc document) {
 	profile.Path = doc.path
-	profile.Title = l.stringOf(doc, keyTitle)
-	profile.Description = l.stringOf(doc, keyDescription)
-	profile.Context = l.stringOf(doc, keyContext)
-	profile.Model = unlessInherited(l.stringOf(doc, profileModelKey))
+	profile.Title = l.textOf(doc, keyTitle)
+	profile.Description = l.textOf(doc, keyDescription)
+	profile.Context = l.textOf(doc, keyContext)
+	profile.Model = unlessInherited(l.textOf(doc, profileModelKey))
 	profile.SkillNames = settingOf(l, doc, profileSkillsKey, "a list of names", node.asNames)
 	profile.Tools = settingOf(l, doc, profileToolsKey, "a list of names", node.asNames)
 	if enabled := doc.member(keyEnabled); enabled.kind != nullNode {

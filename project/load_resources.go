@@ -182,17 +182,14 @@ func (l *loader) readInclude(doc document) Include {
 			return count, ok && count > 0
 		})
 	}
-	include := Include{
+	return Include{
+		NamePattern:    l.textOf(doc, "name_pattern"),
 		Ignore:         l.stringOf(doc, keyGitignore),
 		MaxDepth:       positive(keyMaxDepth),
 		MaxFileTokens:  positive("max_file_tokens"),
 		MaxFileCount:   positive("max_file_count"),
 		MaxTotalTokens: positive("max_total_tokens"),
 	}
-	if pattern := l.stringOf(doc, "name_pattern"); strings.TrimSpace(pattern.Value) != "" {
-		include.NamePattern = pattern
-	}
-	return include
 }
 
 // without returns an object less the members with those keys, in any letter case.

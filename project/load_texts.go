@@ -106,18 +106,18 @@ func (l *loader) loadOrganization(name string) {
 	var org Organization
 	for _, area := range l.organizationEntries(doc, keyAreas, maxAreas) {
 		slug, name := l.slugAndName(area)
-		org.Areas = append(org.Areas, Area{slug, name, l.stringOf(area, keyGoal).Value})
+		org.Areas = append(org.Areas, Area{slug, name, l.textOf(area, keyGoal).Value})
 	}
 	for _, role := range l.organizationEntries(doc, keyRoles, maxRoles) {
 		slug, name := l.slugAndName(role)
-		org.Roles = append(org.Roles, Role{slug, name, l.stringOf(role, "area").Value, l.stringOf(role, keyDescription).Value})
+		org.Roles = append(org.Roles, Role{slug, name, l.textOf(role, "area").Value, l.textOf(role, keyDescription).Value})
 	}
 	l.p.Organization = org
 }
 
 func (l *loader) slugAndName(entry document) (slug, name string) {
-	slug = l.stringOf(entry, "slug").Value
-	return slug, cmp.Or(l.stringOf(entry, keyName).Value, slug)
+	slug = l.textOf(entry, "slug").Value
+	return slug, cmp.Or(l.textOf(entry, keyName).Value, slug)
 }
 
 func (l *loader) organizationEntries(doc document, key string, limit int) (entries []document) {

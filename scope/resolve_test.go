@@ -81,11 +81,11 @@ func TestProfileOverridesAreSparse(t *testing.T) {
 			"agents/dev/prompts/role.md": "global role",
 			"agents/dev/prompts/tone.md": "{{tone}}",
 		}.global(),
-		Project: files{".a0proj/agents/Dev/agent.json": `{"context": "", "title": null}`, ".a0proj/agents/Dev/prompts/role.md": "our role"}.project(),
+		Project: files{".a0proj/agents/Dev/agent.json": `{"context": "Ours", "title": null, "description": ""}`, ".a0proj/agents/Dev/prompts/role.md": "our role"}.project(),
 		Profile: "DEV",
 	})
 	active, _ := r.Profile()
-	assert.Equal(t, []string{"dev", "Developer", "Codes", ""}, []string{active.ID, active.Title, active.Description, active.Context})
+	assert.Equal(t, []string{"dev", "Developer", "Codes", "Ours"}, []string{active.ID, active.Title, active.Description, active.Context})
 	assert.Equal(t, scope.GlobalProfile, active.Keys["title"].Rung)
 	assert.Equal(t, scope.ProjectProfile, active.Keys["context"].Rung)
 	assert.Equal(t, []string{"our role", "{{tone}}"}, each(r.Prompts(), func(p scope.Prompt) string { return p.Text }))
