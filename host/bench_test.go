@@ -13,6 +13,7 @@ import (
 	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/host/internal/store/storetest"
+	"github.com/situate-dev/situate/host/team"
 )
 
 // addProjects adds folders as Agent Zero would.
@@ -39,16 +40,22 @@ func BenchmarkUnchangedTurn(b *testing.B) {
 		require.NoError(b, h.SetSecret(ctx, "app", name, "value-of-"+name))
 	}
 	chat := h.chatIn("app")
-	builder := must(projectctx.NewBuilder(projectctx.Options{}))
-	b.Cleanup(func() { _ = builder.Close() })
+	must(h.Access().AddFolder(ctx, "app", b.TempDir()))
+	require.NoError(b, h.Team().Add(ctx, "app", team.Member{Alias: "Maya"}))
+	bare := func(request projectctx.Request) func() {
+		builder := must(projectctx.NewBuilder(projectctx.Options{}))
+		b.Cleanup(func() { _ = builder.Close() })
+		return func() { must(builder.Build(ctx, request)) }
+	}
 	time.Sleep(3 * time.Second) // a timestamp this fresh proves nothing, so both would read again
 
 	calls := []func(){
 		func() { must(h.Turn(ctx, chat, host.TurnOptions{})) },
-		func() { must(builder.Build(ctx, projectctx.Request{Dir: p.Dir, GlobalDir: h.Home()})) },
+		bare(projectctx.Request{Dir: p.Dir, GlobalDir: h.Home()}),
+		bare(projectctx.Request{Dir: p.Dir}),
 	}
 	// They take turns in short bursts, so that other load falls on both alike.
-	const burst = 50
+	const burst = 4
 	times := make([][]float64, len(calls))
 	for b.Loop() {
 		for i, call := range calls {
@@ -63,6 +70,7 @@ func BenchmarkUnchangedTurn(b *testing.B) {
 	b.ReportMetric(median(0), "ns/op")
 	b.ReportMetric(median(1), "builder-ns/op")
 	b.ReportMetric(median(0)/median(1), "x-builder")
+	b.ReportMetric(median(0)/median(2), "x-builder-without-global")
 }
 
 // BenchmarkTurnAfterAWrite is the turn that must prepare its request again.
@@ -86,6 +94,23 @@ func BenchmarkProjects(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				h.ids()
+			}
+		})
+	}
+}
+
+func BenchmarkDeleteProject(b *testing.B) {
+	for _, chats := range []int{1000, 10_000} {
+		b.Run(strconv.Itoa(chats)+"-chats", func(b *testing.B) {
+			h := newHost(b)
+			db := h.db()
+			for b.Loop() {
+				b.StopTimer()
+				storetest.Exec(b, db, `DELETE FROM chats`)
+				storetest.Exec(b, db, `WITH RECURSIVE n(i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+					INSERT INTO chats (id, project) SELECT i, (SELECT key FROM projects WHERE uid = ?) FROM n`, chats, h.create("app").UID)
+				b.StartTimer()
+				must(h.DeleteProject(b.Context(), "app", host.DeleteOptions{}))
 			}
 		})
 	}

@@ -15,6 +15,10 @@
 // grants, working folders and the secrets of projects with no place for them. A
 // project's folder stays the source of truth for everything in it.
 //
+// The other jobs have packages of their own, reached through [Host.Access],
+// [Host.Memory], [Host.Knowledge], [Host.Team], [Host.Heartbeats] and
+// [Host.Activity]. They name a project by its ID.
+//
 // # The home
 //
 // The home folder has the shape of Agent Zero's usr/. It is the global rung of

@@ -9,11 +9,15 @@ import (
 	"time"
 
 	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/host/access"
+	"github.com/situate-dev/situate/host/activity"
+	"github.com/situate-dev/situate/host/heartbeat"
 	"github.com/situate-dev/situate/host/internal/chats"
 	"github.com/situate-dev/situate/host/internal/registry"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/host/knowledge"
 	"github.com/situate-dev/situate/host/memory"
+	"github.com/situate-dev/situate/host/team"
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/project"
 )
@@ -30,23 +34,6 @@ var (
 
 // Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped.
 type Diagnostic = diag.Diagnostic
-
-// Actor is who makes a change. Its fields are Kind, an [ActorKind], and Name.
-type Actor = store.Actor
-
-// ActorKind says what sort of party an [Actor] is.
-type ActorKind = store.ActorKind
-
-// The kinds of actor.
-const (
-	User   = store.User
-	Agent  = store.Agent  // a model; it can approve nothing
-	Client = store.Client // a program acting for the user
-	System = store.System
-)
-
-// WithActor returns a context whose changes are made, and recorded, as actor.
-func WithActor(ctx context.Context, actor Actor) context.Context { return store.WithActor(ctx, actor) }
 
 // Options configure a [Host]. The zero value is useful.
 type Options struct {
@@ -74,8 +61,12 @@ type state struct {
 	chats    *chats.Chats
 	prepared preparedCache
 
-	memory    *memory.Store
-	knowledge *knowledge.Library
+	memory     *memory.Store
+	knowledge  *knowledge.Library
+	access     *access.Store
+	team       *team.Store
+	heartbeats *heartbeat.Store
+	activity   *activity.Log
 
 	mu            sync.Mutex // orders Close and new subscriptions
 	lifetime      context.Context
@@ -104,7 +95,9 @@ func Open(ctx context.Context, home string, opts Options) (*Host, error) {
 		return nil, errors.Join(err, h.Close())
 	}
 	h.chats = &chats.Chats{Store: h.store, Registry: h.registry, Ladder: h.ladder}
-	h.openRecall()
+	h.memory, h.knowledge = memory.New(h.store, opts.Embedder), knowledge.New(h.store, opts.Embedder)
+	h.access, h.activity = access.New(h.store), activity.New(h.store)
+	h.team, h.heartbeats = team.New(h.store, h.ladder), heartbeat.New(h.store)
 	return h, nil
 }
 

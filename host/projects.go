@@ -125,7 +125,7 @@ func (h *Host) applyApproving(ctx context.Context, tx *store.Tx, p store.Project
 		return nil, nil
 	}
 	if p.Dir == "" {
-		return nil, fmt.Errorf("%w: project %q has no folder", ErrInvalid, p.ID)
+		return nil, noFolder(p)
 	}
 	before, err := h.privileged(ctx, tx, p)
 	if err != nil {
@@ -186,7 +186,7 @@ func (h *Host) DeleteProject(ctx context.Context, ref string, opts DeleteOptions
 		return recall.ProjectDeleted(ctx, tx, p.Key, opts.ForgetMemory)
 	})
 	if err == nil && opts.ForgetMemory {
-		err = recall.Scrub(ctx, h.store)
+		err = recall.Scrub(context.WithoutCancel(ctx), h.store)
 	}
 	return trashed, err
 }

@@ -21,10 +21,6 @@ func (h *Host) Memory() *memory.Store { return h.memory }
 // Knowledge returns the knowledge collections and their grants.
 func (h *Host) Knowledge() *knowledge.Library { return h.knowledge }
 
-func (h *Host) openRecall() {
-	h.memory, h.knowledge = memory.New(h.store, h.opts.Embedder), knowledge.New(h.store, h.opts.Embedder)
-}
-
 func (h *Host) addKnowledgeGrants(ctx context.Context, p store.Project, request *projectctx.Request) error {
 	grants, err := h.knowledge.Grants(ctx, p.ID)
 	request.Host.ProjectCollections, request.Host.ProfileCollections = grants.Project, grants.Profiles

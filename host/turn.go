@@ -85,11 +85,16 @@ func (h *Host) turn(ctx context.Context, ready *prepared, opts *TurnOptions) (*p
 		if err != nil {
 			return nil, err
 		}
-		if found.Text != "" {
-			request.Sections = append(slices.Clip(request.Sections), found)
-		}
+		addSection(&request, found)
 	}
 	return h.build(ctx, ready.project, request)
+}
+
+// addSection never writes to the array of Sections, which other turns may share.
+func addSection(request *projectctx.Request, section projectctx.Section) {
+	if section.Text != "" {
+		request.Sections = append(slices.Clip(request.Sections), section)
+	}
 }
 
 func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Request) (*projectctx.Turn, error) {
@@ -102,6 +107,10 @@ func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Re
 
 func missingFolder(p store.Project) error {
 	return fmt.Errorf("%s: %w: %s", p.ID, ErrMissingFolder, p.Dir)
+}
+
+func noFolder(p store.Project) error {
+	return fmt.Errorf("%w: project %q has no folder", ErrInvalid, p.ID)
 }
 
 // prepared is all that a turn takes from the database. It is immutable.
@@ -136,7 +145,7 @@ func (h *Host) prepare(ctx context.Context, find func(*store.Tx) (store.Chat, st
 		}
 		request.Profile, request.Preset, request.WorkDir = chat.Profile, chat.Preset, chat.WorkDir
 		request.Host.ChatFolder, request.Host.ProjectFolder = chat.WorkDir, p.Dir
-		err = h.addKnowledgeGrants(ctx, p, &request)
+		err = cmp.Or(h.addKnowledgeGrants(ctx, p, &request), h.addFolders(ctx, p, &request), h.addTeam(ctx, tx, chat, &request))
 		ready.project, ready.request = p, request
 		return err
 	})

@@ -75,7 +75,7 @@ func (r *Registry) Attach(ctx context.Context, key store.ProjectKey, dir string,
 		if p.Key != store.NoProject {
 			return folderTaken(p)
 		}
-		p, err = r.Change(ctx, store.Event{Project: key, Name: "project.attached", Detail: dir}, func(tx *store.Tx, old store.Project) error {
+		p, err = r.Change(ctx, store.Event{Project: key, Name: "project.attached"}, func(tx *store.Tx, old store.Project) error {
 			_, err := tx.ExecContext(ctx, `UPDATE projects SET dir = NULLIF(?, ''), owned = 0 WHERE key = ?`, r.store.ToStored(dir), key)
 			if err != nil {
 				return err

@@ -1,0 +1,22 @@
+package host
+
+import (
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestThePreparedCacheIsBoundedAndKeepsWhatIsInUse(t *testing.T) {
+	var cache preparedCache
+	busy := &prepared{}
+	cache.put("busy", busy)
+	for i := range 5 * preparedChats {
+		cache.put(strconv.Itoa(i), &prepared{})
+		if i%100 == 0 {
+			assert.Same(t, busy, cache.get("busy"))
+		}
+	}
+	assert.Nil(t, cache.get("0"))
+	assert.LessOrEqual(t, len(cache.young)+len(cache.old), 2*preparedChats)
+}

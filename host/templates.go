@@ -1,0 +1,66 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/project"
+	"github.com/situate-dev/situate/project/template"
+)
+
+// Templates returns the home's templates, to list and remove them.
+func (h *Host) Templates() template.Library {
+	return template.Library{Dir: h.store.StatePath("templates")}
+}
+
+// SaveTemplate saves a project's set-up as [template.Library.Save] does, with its
+// team in t's Extra, and without any secret that its turns mask. replace allows a
+// name that is taken.
+func (h *Host) SaveTemplate(ctx context.Context, ref string, t template.Template, replace bool) ([]Diagnostic, error) {
+	p, err := h.registry.Find(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if p.Dir == "" {
+		return nil, noFolder(p)
+	}
+	if len(t.Extra) > 0 {
+		return nil, fmt.Errorf("%w: a host's template has the team as its Extra", ErrInvalid)
+	}
+	vault, err := h.vault(ctx, h.store, p)
+	if err != nil {
+		return nil, err
+	}
+	if t.Extra, err = h.team.Export(ctx, p.ID); err != nil {
+		return nil, err
+	}
+	diagnostics, err := h.Templates().Save(ctx, p.Dir, t, template.SaveOptions{Secrets: vault, Replace: replace})
+	if err != nil {
+		return nil, err
+	}
+	return diagnostics, h.store.WriteQuietly(ctx, func(tx *store.Tx) error {
+		return tx.Record(ctx, store.Event{Project: p.Key, Name: "template.saved", Detail: t.Name})
+	})
+}
+
+// CreateFromTemplate is [Host.CreateProject] from a template, team included. The
+// template's privileged settings are pending, since it may have been saved from a
+// stranger's repository.
+func (h *Host) CreateFromTemplate(ctx context.Context, id, name string, changes ...project.Change) (Project, error) {
+	var t template.Template
+	p, err := h.makeProject(ctx, id, "project.created", changes, func(dir string) (err error) {
+		t, err = h.Templates().Create(ctx, name, dir)
+		return err
+	})
+	if err != nil {
+		return p, err
+	}
+	ctx = context.WithoutCancel(ctx)
+	if err := h.team.Import(ctx, p.ID, t.Extra); err != nil {
+		_, undone := h.DeleteProject(ctx, p.UID, DeleteOptions{})
+		return Project{}, errors.Join(err, undone)
+	}
+	return p, nil
+}
