@@ -33,8 +33,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/situate-dev/situate/host/internal/roster"
 	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/text"
+	"github.com/situate-dev/situate/project"
 )
+
+const maxReason = 1000 // characters
 
 // Op is what a tool is about to do.
 type Op string
@@ -100,7 +105,7 @@ const (
 type Decision struct {
 	Verdict Verdict `json:"verdict"`
 	Rule    Rule    `json:"rule"`
-	Reason  string  `json:"reason"` // one line, for the user or the model
+	Reason  string  `json:"reason"` // one masked line, for the user or the model
 	// Path is the path that was judged, with links resolved. After Allow, a file
 	// tool should open this one. It is empty for an allowed command.
 	Path string `json:"path,omitempty"`
@@ -146,7 +151,7 @@ func New(db *store.Store) *Store { return &Store{db: db} }
 // that the request is malformed, the chat is unknown, or ctx ended.
 func (s *Store) Check(ctx context.Context, r Request) (Decision, error) {
 	if err := r.check(); err != nil {
-		return Decision{}, err
+		return Decision{}, fmt.Errorf("%w: %w", project.ErrInvalid, err)
 	}
 	r.Env = slices.Clone(r.Env)
 	return s.decide(ctx, call{Request: r})
@@ -170,17 +175,24 @@ func (r Request) check() error {
 
 // Answer records the user's reply to a Decision that asks, and decides its call
 // again. The result may ask about something else that the same call does.
+// The actor of ctx cannot be an agent.
 func (s *Store) Answer(ctx context.Context, asked Decision, answer Answer) (Decision, error) {
 	switch {
 	case asked.Verdict != Ask || asked.call == nil:
-		return Decision{}, errors.New("only a decision from Check that asks can be answered")
+		return Decision{}, fmt.Errorf("%w: only a decision from Check that asks can be answered", project.ErrInvalid)
 	case answer != Once && answer != Always && answer != No:
-		return Decision{}, fmt.Errorf("answer %.40q is not once, always or no", answer)
+		return Decision{}, fmt.Errorf("%w: answer %.40q is not once, always or no", project.ErrInvalid, answer)
 	case answer == Always && asked.Folder == "":
-		return Decision{}, errors.New("this can be allowed once, but not always")
+		return Decision{}, fmt.Errorf("%w: this can be allowed once, but not always", project.ErrInvalid)
 	}
-	c := *asked.call
-	err := s.db.Write(ctx, func(tx *store.Tx) error {
+	if err := roster.RefuseAgent(ctx, "answer for the user"); err != nil {
+		return Decision{}, err
+	}
+	c, write := *asked.call, s.db.WriteQuietly
+	if answer == Always {
+		write = s.db.Write // each turn lists the folders
+	}
+	err := write(ctx, func(tx *store.Tx) error {
 		chat, err := s.db.Chat(ctx, tx, c.Chat)
 		if err != nil {
 			return err
@@ -236,7 +248,20 @@ func (s *Store) decide(ctx context.Context, c call) (Decision, error) {
 	if d.Verdict == Ask {
 		d.call = &c
 	}
-	d.Reason = strings.ReplaceAll(d.Reason, unknown, "…")
+	if d.Verdict != Allow {
+		d.Reason = s.shown(ctx, c.project, d)
+	}
 	d.Path = strings.ReplaceAll(d.Path, unknown, "…")
 	return d, nil
+}
+
+// shown returns d's reason masked and then cut, since it may quote a command whose
+// secrets were revealed.
+func (s *Store) shown(ctx context.Context, project store.ProjectKey, d Decision) string {
+	mask, err := s.db.Masker(ctx, project)
+	if err != nil {
+		return string(d.Rule) + " " + store.Withheld
+	}
+	reason, _, _ := text.HeadTail(mask(d.Reason), maxReason, 1)
+	return strings.NewReplacer("\n", " ", unknown, "…", `\ufdd0`, "…").Replace(reason)
 }

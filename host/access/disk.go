@@ -12,7 +12,7 @@ import (
 
 const (
 	maxLinks      = 40 // as Linux
-	maxPathLength = 32 << 10
+	maxPathLength = 4096
 
 	onWindows = runtime.GOOS == "windows"
 	// foldsCase matters only for names that do not exist: the rest are compared as files.

@@ -7,9 +7,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/situate-dev/situate/host/internal/search"
+	"github.com/situate-dev/situate/host/internal/roster"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/project"
 )
 
 // maxFolders is the most read-only folders of one project.
@@ -17,23 +18,31 @@ const maxFolders = 100
 
 // Errors to test for with errors.Is.
 var (
-	ErrBadFolder     = errors.New("cannot be a read-only folder")
-	ErrUnknownFolder = errors.New("is not a read-only folder of the project")
+	ErrBadFolder     = fmt.Errorf("%w: no read-only folder can be made of", project.ErrInvalid)
+	ErrUnknownFolder = errors.New("unknown read-only folder")
+	ErrNotAllowed    = roster.ErrNotAllowed // the actor of ctx is an agent
 )
 
 // AddFolder lets a project's agents read dir, an absolute path, and returns it with
 // its links resolved. It must be a folder, apart from the host's home and outside
 // the project's own folder. Adding it again changes nothing.
 func (s *Store) AddFolder(ctx context.Context, project, dir string) (added string, err error) {
-	key, err := search.ProjectNamed(ctx, s.db, project)
-	if err != nil {
-		return "", err
-	}
-	err = s.db.Write(ctx, func(tx *store.Tx) error {
+	err = s.edit(ctx, project, func(tx *store.Tx, key store.ProjectKey) error {
 		added, err = s.addFolder(ctx, tx, key, dir)
 		return err
 	})
 	return added, err
+}
+
+func (s *Store) edit(ctx context.Context, project string, fn func(*store.Tx, store.ProjectKey) error) error {
+	if err := roster.RefuseAgent(ctx, "change the read-only folders"); err != nil {
+		return err
+	}
+	key, err := roster.Project(ctx, s.db, project)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *store.Tx) error { return fn(tx, key) })
 }
 
 func (s *Store) addFolder(ctx context.Context, tx *store.Tx, key store.ProjectKey, dir string) (string, error) {
@@ -47,7 +56,7 @@ func (s *Store) addFolder(ctx context.Context, tx *store.Tx, key store.ProjectKe
 		err = newPlaces(d, s.db.Home(), p).admit(at.node)
 	}
 	if err != nil {
-		return "", fmt.Errorf("%.200q %w: %w", dir, ErrBadFolder, err)
+		return "", fmt.Errorf("%w %.200q: %w", ErrBadFolder, dir, err)
 	}
 	folders, err := s.folders(ctx, tx, key)
 	if err != nil {
@@ -59,7 +68,7 @@ func (s *Store) addFolder(ctx context.Context, tx *store.Tx, key store.ProjectKe
 		}
 	}
 	if len(folders) >= maxFolders {
-		return "", fmt.Errorf("%q %w: a project has at most %d", dir, ErrBadFolder, maxFolders)
+		return "", fmt.Errorf("%w %q: a project has at most %d", ErrBadFolder, dir, maxFolders)
 	}
 	if _, err := tx.ExecContext(ctx, `INSERT INTO read_only_folders VALUES (?, ?)`, key, at.path); err != nil {
 		return "", err
@@ -86,18 +95,14 @@ func (p places) admit(folder *node) error {
 
 // RemoveFolder takes a read-only folder from a project, even if it is no longer on disk.
 func (s *Store) RemoveFolder(ctx context.Context, project, dir string) error {
-	key, err := search.ProjectNamed(ctx, s.db, project)
-	if err != nil {
-		return err
-	}
-	return s.db.Write(ctx, func(tx *store.Tx) error {
+	return s.edit(ctx, project, func(tx *store.Tx, key store.ProjectKey) error {
 		folders, err := s.folders(ctx, tx, key)
 		if err != nil {
 			return err
 		}
 		folder := listed(folders, dir)
 		if folder == "" {
-			return fmt.Errorf("%.200q %w", dir, ErrUnknownFolder)
+			return fmt.Errorf("%w %.200q", ErrUnknownFolder, dir)
 		}
 		if _, err := tx.ExecContext(ctx, `DELETE FROM read_only_folders WHERE project = ? AND dir = ?`, key, folder); err != nil {
 			return err
@@ -122,7 +127,7 @@ func listed(folders []string, dir string) (found string) {
 
 // Folders returns a project's read-only folders, sorted.
 func (s *Store) Folders(ctx context.Context, project string) ([]string, error) {
-	key, err := search.ProjectNamed(ctx, s.db, project)
+	key, err := roster.Project(ctx, s.db, project)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -128,13 +129,13 @@ func (c invocation) locate(name string, u use, follow bool) (target, bool) {
 		name = c.dir + "/" + name
 	}
 	hidden := strings.HasPrefix(name, unknown)
-	switch what := fmt.Sprintf("%.200q", strings.ReplaceAll(name, unknown, "…")); {
+	switch what := strconv.Quote(name); {
 	case hidden && u != looking && isSecretsName(slashed(name), slashed(name)):
 		c.note(Decision{Verdict: Deny, Rule: SecretsFile, Reason: what + " names a secrets file"})
-	case hidden && u == changing || u == removing && strings.Contains(name, unknown):
-		c.unseen(fmt.Sprintf("%.40s changes %s, a path that shows only when the command runs", c.name, what))
-	case strings.HasPrefix(name, unknownHome):
-		c.unseen(fmt.Sprintf("%.40s reads %s, in a home folder that is not known", c.name, what))
+	case strings.HasPrefix(name, unknownHome): // where the host's home is likely to be
+		c.unseen(fmt.Sprintf("%q uses %s, in a home folder that is not known", c.name, strconv.Quote(name[len(unknown):])))
+	case !c.Autonomy && (hidden && u == changing || u == removing && strings.Contains(name, unknown)):
+		c.unseen(fmt.Sprintf("%q changes %s, a path that shows only when the command runs", c.name, what))
 	}
 	if hidden {
 		return target{}, false
@@ -188,12 +189,12 @@ func (c invocation) inside(dirs ...string) invocation {
 // guess judges a program whose arguments we do not know. One that names something
 // on disk is taken as read, and the value of -o or --output as written.
 func (c invocation) guess() {
-	if strings.Contains(c.name, unknown) {
+	if strings.Contains(c.name, unknown) && !c.Autonomy {
 		c.unseen("a program is run whose name shows only when the command runs")
 	}
 	cwd := c.cwd(c.state)
 	if cwd != nil && c.place(cwd, true).Verdict != Allow {
-		c.unseen(fmt.Sprintf("%.40q may write where it runs, and %q cannot be changed", c.name, cwd.path))
+		c.unseen(fmt.Sprintf("%q may write where it runs, and %q cannot be changed", c.name, cwd.path))
 	}
 	for i, arg := range c.args {
 		option, value, joined := strings.Cut(arg, "=")

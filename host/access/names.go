@@ -1,13 +1,14 @@
 package access
 
 import (
-	"bytes"
-	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/situate-dev/situate/internal/charset"
 	"github.com/situate-dev/situate/internal/text"
 	"github.com/situate-dev/situate/project"
 )
@@ -18,7 +19,7 @@ import (
 var (
 	metadataFolders = []string{".git", string(project.AgentZero), string(project.APC)}
 	// templateWords mark a file that shows the shape of a secrets file, as in .env.example.
-	templateWords = []string{"example", "sample", "template", "tmpl", "dist"}
+	templateWords = []string{"example", "sample", "template", "tmpl", "dist", "defaults", "schema"}
 	keyExtensions = []string{".pem", ".key", ".p12", ".pfx"}
 	testFolders   = []string{"test", "tests", "testdata", "fixtures", "__fixtures__", "__tests__", "spec"}
 	// guardedNames are the guarded paths of a project that are often links. What
@@ -26,8 +27,8 @@ var (
 	guardedNames = []string{".git", ".env", ".a0proj", ".a0proj/secrets.env", ".apc", ".apc/memory.md", ".apc/mcps.local.json"}
 )
 
-// maxCertificate is the size above which a .pem file is not looked into.
-const maxCertificate = 1 << 20
+// maxInspected is the size above which isHarmless does not look into a file.
+const maxInspected = 1 << 20
 
 // isSecretsName narrows text.IsCredentials, which keeps files out of a prompt and
 // can afford to be wide, to what an agent at work in a repository must not touch.
@@ -41,7 +42,10 @@ func isSecretsName(name, inProject string) bool {
 		return true
 	}
 	words := strings.FieldsFunc(base, func(r rune) bool { return r == '.' || r == '-' || r == '_' })
-	return !containsAny(words, templateWords) &&
+	if path.Ext(base) == ".env" { // sample.env, but not example.com.key
+		words = words[:len(words)-1]
+	}
+	return !containsAny(after(words, max(0, len(words)-1)), templateWords) &&
 		(!slices.Contains(keyExtensions, path.Ext(base)) || !containsAny(strings.Split(inProject, "/"), testFolders))
 }
 
@@ -49,26 +53,29 @@ func containsAny(list, wanted []string) bool {
 	return slices.ContainsFunc(list, func(s string) bool { return slices.Contains(wanted, s) })
 }
 
-// isCertificate reports whether n is a .pem file without a private key. One that
-// is not there yet goes by its name.
-func isCertificate(n *node) bool {
+// isHarmless reports whether n is of a kind that only sometimes holds a secret, and
+// holds none: a .pem file of certificates, or a package manager's settings with no
+// login. One that is empty or not there yet goes by its name.
+func isHarmless(n *node) bool {
 	name := strings.ToLower(n.name)
+	isPEM := path.Ext(name) == ".pem"
 	switch {
-	case path.Ext(name) != ".pem" || text.IsCredentials(strings.TrimSuffix(slashed(n.path), ".pem")):
+	case !isPEM && name != ".npmrc" && name != ".yarnrc.yml", text.IsCredentials(slashed(n.up().path) + "/any"):
 		return false
-	case n.info == nil:
+	case n.info == nil || n.info.Mode().IsRegular() && n.info.Size() == 0:
 		return !strings.Contains(name, "key") && !strings.Contains(name, "priv")
-	case !n.info.Mode().IsRegular() || n.info.Size() > maxCertificate:
+	case !n.info.Mode().IsRegular() || n.info.Size() > maxInspected:
 		return false
 	}
-	f, err := os.Open(n.path)
-	if err != nil {
-		return false
+	data, err := os.ReadFile(n.path)
+	content := strings.ToLower(charset.Decode(string(data)))
+	if isPEM {
+		return err == nil && strings.Contains(content, "-----begin ") && !strings.Contains(content, "private key")
 	}
-	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, maxCertificate))
-	return err == nil && bytes.Contains(data, []byte("-----BEGIN ")) && !bytes.Contains(data, []byte("PRIVATE KEY"))
+	return err == nil && !login().MatchString(content)
 }
+
+var login = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`auth|passw|token|key|://[^/\s]*@`) })
 
 // isNotes reports whether name is .apc/memory.md or .apc/agents/<slug>/memory.md.
 func isNotes(name string) bool {

@@ -59,7 +59,7 @@ func (c invocation) program() stream {
 		if o.has("r recursive") {
 			f.depth = 0
 		}
-		f.skip, _ = patterns(o.all("x exclude"))
+		f.skip = namePatterns(o.all("x exclude"))
 		c.searches(f, o.operands...)
 	case "grep", "egrep", "fgrep", "zgrep":
 		c.grep()
@@ -167,54 +167,6 @@ func (o options) files(scriptOptions string) []string {
 	return after(o.operands, 1)
 }
 
-func (c invocation) grep() {
-	o := c.parse("e f m A B C d D regexp file include exclude exclude-dir max-count context directories")
-	c.reads(o.all("f file")...)
-	files := o.files("e f regexp file")
-	f := filter{followLinks: o.has("R dereference-recursive")}
-	if only, all := patterns(o.all("include")); all {
-		f.only = only
-	}
-	f.skip, _ = patterns(o.all("exclude"))
-	f.skipFolders, _ = patterns(o.all("exclude-dir"))
-	if f.followLinks || o.has("r recursive") || slices.Contains(o.all("d directories"), "recurse") {
-		c.searches(f, orHere(files)...)
-	} else {
-		c.reads(files...)
-	}
-}
-
-func (c invocation) ripgrep() {
-	o := c.parse("e f g t T m A B C d j r E M regexp file glob iglob type type-not max-count context max-depth replace color sort")
-	c.reads(o.all("f file")...)
-	files := o.files("e f regexp file files")
-	if o.has("files") {
-		c.forEach(orHere(files), looking, true, c.lookBelow)
-		return
-	}
-	f := filter{
-		skipHidden:  !o.has("hidden .") && len(o.all("u unrestricted")) < 2,
-		skipIgnored: !o.has("u unrestricted no-ignore no-ignore-vcs no-ignore-parent"),
-		followLinks: o.has("L follow"),
-	}
-	var only, skip []string
-	for _, g := range o.all("g glob") {
-		if negated, ok := strings.CutPrefix(g, "!"); ok {
-			skip = append(skip, negated)
-		} else {
-			only = append(only, g)
-		}
-	}
-	f.skip, _ = patterns(skip)
-	var all bool
-	if f.only, all = patterns(only); !all || o.has("iglob") { // such a glob may name anything
-		f.only, f.skipHidden, f.skipIgnored = nil, false, false
-	}
-	if len(files) > 0 || c.in == nil {
-		c.searches(f, orHere(files)...)
-	}
-}
-
 // editor judges the programs that take a script and then files, which they may change in place.
 func (c invocation) editor() {
 	o := c.parse(map[string]string{
@@ -228,11 +180,12 @@ func (c invocation) editor() {
 		}
 	}
 	c.reads(o.all("f file")...)
-	if o.has("i in-place inplace") {
+	switch {
+	case o.has("i in-place inplace"):
 		c.writes(files...)
-	} else if c.name == "perl" {
+	case c.name == "perl":
 		c.guess()
-	} else {
+	default:
 		c.reads(files...)
 	}
 }
@@ -256,7 +209,9 @@ func (c invocation) transfer(o options) {
 		into = []string{"."}
 	}
 	f := filter{followLinks: o.has("L dereference copy-links") || c.name == "scp"}
-	f.skip, _ = patterns(o.all("exclude"))
+	if !o.has("include filter f") {
+		f.skip, _ = patterns(o.all("exclude"))
+	}
 	dest, known := c.locate(into[0], changing, !o.has("T no-target-directory") && (c.name != "ln" || !o.has("n")))
 	if known && c.name == "rsync" && o.has("delete") {
 		c.rewrite(dest, f)

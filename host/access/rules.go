@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -115,7 +116,11 @@ func (j *judge) note(d Decision) {
 func (j *judge) over() bool { return j.decision.Verdict == Deny || j.ctx.Err() != nil }
 
 func about(n *node, verdict Verdict, rule Rule, what string) Decision {
-	return Decision{Verdict: verdict, Rule: rule, Reason: diag.OneLine(n.path) + " " + what, Path: n.path}
+	subject := "the path"
+	if verdict != Allow { // only these reasons are masked
+		subject = diag.OneLine(n.path)
+	}
+	return Decision{Verdict: verdict, Rule: rule, Reason: subject + " " + what, Path: n.path}
 }
 
 func (j *judge) refuse(reason string) {
@@ -134,7 +139,7 @@ func (j *judge) find(from *node, name string, follow bool) target {
 		err = errors.New("it is relative, and the chat has no working folder")
 	}
 	if err != nil {
-		j.refuse(fmt.Sprintf("%.200q cannot be used: %v", name, err))
+		j.refuse(fmt.Sprintf("%q cannot be used: %v", name, err))
 	}
 	return t
 }
@@ -187,7 +192,7 @@ func (j *judge) place(n *node, change bool) Decision {
 		return about(n, Deny, rule, "cannot be changed: "+diag.OneLine(folder.path)+" is a read-only folder")
 	case rule == ReadOnlyFolder:
 		return about(n, Allow, rule, "is in a read-only folder")
-	case j.call.Autonomy:
+	case j.Autonomy:
 		return about(n, Allow, Autonomy, "is open to an agent with autonomy")
 	case change || j.call.project == store.NoProject:
 		return about(n, Deny, Outside, "is outside the folders that this chat may work in")
@@ -225,10 +230,7 @@ func (j *judge) isSecrets(t target, names []string) bool {
 	}
 	_, own := j.innermost(t.node)
 	inProject, _ := t.below(own)
-	for i, name := range names {
-		if isSecretsName(name, strings.ToLower(inProject)) && (i > 0 && !strings.HasSuffix(name, ".pem") || !isCertificate(t.node)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(names, func(name string) bool {
+		return isSecretsName(name, strings.ToLower(inProject)) && (path.Ext(name) != path.Ext(names[0]) || !isHarmless(t.node))
+	})
 }

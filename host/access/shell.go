@@ -1,8 +1,10 @@
 package access
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -59,7 +61,7 @@ func (j *judge) command(dir, command string, env []string) {
 			return
 		}
 		start.dir = t.path
-	} else if !j.call.Autonomy {
+	} else if !j.Autonomy {
 		j.refuse("the chat has no working folder for a command to start in")
 	}
 	j.note(Decision{Verdict: Allow, Rule: Autonomy})
@@ -78,7 +80,7 @@ func (sh *shell) script(source string, st state, in stream) outcome {
 	if !sh.spend(len(source) / 64) {
 		return outcome{}
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(source), "")
+	file, err := syntax.NewParser().Parse(interruptible{sh.ctx, strings.NewReader(source)}, "")
 	if err == nil {
 		return sh.list(file.Stmts, []state{st}, in)
 	}
@@ -88,6 +90,19 @@ func (sh *shell) script(source string, st state, in stream) outcome {
 	}
 	sh.refuse("the command is not valid Bash" + where)
 	return outcome{}
+}
+
+// interruptible ends a long parse when its context does.
+type interruptible struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.Reader.Read(p)
 }
 
 // spend counts work, and reports whether to go on.
@@ -168,7 +183,7 @@ func (sh *shell) statement(stmt *syntax.Stmt, st state, in stream) outcome {
 
 // redirect judges r and returns the statement's input after it.
 func (sh *shell) redirect(r *syntax.Redirect, st state, in stream) stream {
-	c := invocation{shell: sh, state: st, name: "a redirection"}
+	c := invocation{shell: sh, state: st, name: r.Op.String()}
 	switch r.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
 		return printed(sh.document(r, st))

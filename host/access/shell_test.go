@@ -53,7 +53,14 @@ func TestReadsAgreeWithTheRealTools(t *testing.T) {
 	w := newWorld(t)
 	require.NoError(t, os.Remove(w.path("work/app/links/out")))
 	require.NoError(t, os.Remove(w.path("work/app/links/docs")))
+	w.files("work/app/a/.env", "work/app/b/prod.env", "work/app/c/.env", "work/app/c/x.go")
+	w.write("work/app/a/.gitignore", "!.env\n")
+	w.write("work/app/b/.ignore", "!*.env\n")
+	w.write("work/app/c/.gitignore", "!*/\n!.env.example\n")
 	for _, command := range []string{
+		"rg content a", "rg content b", "rg content c", "rg -tgo content .", "rg -g '!*' -g '.env' content c", "rg -g '*' -g '!.env' content c",
+		"grep -r content --exclude='*.env' --include='.e*' c", "grep -r content --include='*' --exclude=.env c",
+		"grep -r content --exclude=c/.env c", "grep -r content --exclude='{.env,x}' c",
 		"cat *", "cat .*", "cat */*", "cat conf/*.y*", "cat links/deep/../../.e??", "cat links/deep/../*.go",
 		"cd links/deep; cat ../../conf/p*", "cd links/deep; cd ..; cat pl*", "cd links/deep; cd ..; cat a*",
 		"grep -r content src", "grep -r content conf", "grep -r content links", "grep -R content links", "grep -r content links/conf",
@@ -82,6 +89,26 @@ func TestReadsAgreeWithTheRealTools(t *testing.T) {
 			assert.Equal(t, want, d.Verdict, d.Reason)
 		})
 	}
+}
+
+func TestAutonomyAsksOnlyWhereItsExceptionsAreInDoubt(t *testing.T) {
+	w := newWorld(t)
+	for command, want := range map[string]access.Verdict{
+		`rm -rf "$DIR"; $TOOL; cd ../out && make`: access.Allow, "cd ../docs && make": access.Ask, "cat ~/x": access.Ask, "cat $DIR/.env": access.Deny,
+	} {
+		assert.Equal(t, want, w.check(access.Request{Op: access.Run, Command: command, Autonomy: true}).Verdict, command)
+	}
+}
+
+func TestReasonsAreMaskedAndShort(t *testing.T) {
+	w := newWorld(t)
+	for _, command := range []string{"touch ../hunter2", "cat ../hunter2", "rm $X/" + strings.Repeat("hunter2", 1000)} {
+		reason := w.check(access.Request{Op: access.Run, Command: command}).Reason
+		assert.Contains(t, reason, "§§secret(KEY)")
+		assert.NotContains(t, reason, "hunt")
+		assert.Less(t, len([]rune(reason)), 1100)
+	}
+	assert.Equal(t, `"rm" changes "…/x", a path that shows only when the command runs`, w.check(access.Request{Op: access.Run, Command: "rm $X/x"}).Reason)
 }
 
 func TestLargeCommands(t *testing.T) {

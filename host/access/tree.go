@@ -2,113 +2,13 @@ package access
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
-	"os"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
-	"github.com/situate-dev/situate/internal/glob"
 	"github.com/situate-dev/situate/internal/text"
 )
-
-// maxEntries is the most entries below folders that one call looks at.
-const maxEntries = 500_000
-
-// packageFolders hold what was downloaded. Their .npmrc files and test keys are
-// nobody's secrets, and removing node_modules must stay possible.
-var packageFolders = []string{"node_modules", "site-packages"}
-
-// filter says what a tool reaches below a folder. The zero value is everything.
-type filter struct {
-	only, skip, skipFolders []glob.Pattern
-	skipHidden, skipIgnored bool // unless only names them, as in ripgrep
-	followLinks             bool
-	depth                   int // 0 means any
-}
-
-// patterns compiles globs that match at any depth. all is false if one was dropped.
-func patterns(globs []string) (compiled []glob.Pattern, all bool) {
-	for _, g := range globs {
-		g = strings.TrimSuffix(strings.TrimPrefix(g, "./"), "/")
-		if p, err := glob.Compile("**/" + g); err == nil && !strings.Contains(g, unknown) {
-			compiled = append(compiled, p)
-		}
-	}
-	return compiled, len(compiled) == len(globs)
-}
-
-func matches(list []glob.Pattern, rel string) bool {
-	return slices.ContainsFunc(list, func(p glob.Pattern) bool { return p.Match(rel) })
-}
-
-// entry is something below the root of a walk.
-type entry struct {
-	fs.DirEntry
-	dir *node
-	rel string // from the root
-}
-
-func (e entry) target() target { return target{node: e.dir.child(e.Name())} }
-
-// walk calls visit for what f lets through below root, and enters the folders for
-// which it returns true. It follows no link.
-func (j *judge) walk(root *node, f filter, visit func(entry) bool) {
-	ignored := func(string) bool { return false }
-	if f.skipIgnored {
-		ignored = j.ignoreRules(root)
-	}
-	var enter func(dir *node, rel string, depth int)
-	enter = func(dir *node, rel string, depth int) {
-		if j.over() || j.entries > maxEntries || dir.info == nil || !dir.info.IsDir() || slices.Contains(packageFolders, dir.name) ||
-			dir.name == "objects" && dir.up().name == ".git" {
-			return
-		}
-		list, _ := os.ReadDir(dir.path) // what the host cannot list, its tool cannot either
-		if j.entries += len(list); j.entries > maxEntries {
-			j.unseen(fmt.Sprintf("%s holds too much to check: over %d entries", diag.OneLine(root.path), maxEntries))
-			return
-		}
-		for _, item := range list {
-			e := entry{item, dir, path.Join(rel, item.Name())}
-			if !j.over() && f.passes(e, ignored) && visit(e) && e.IsDir() && depth != f.depth {
-				enter(dir.child(e.Name()), e.rel, depth+1)
-			}
-		}
-	}
-	enter(root, "", 1)
-}
-
-func (f filter) passes(e entry, ignored func(string) bool) bool {
-	switch {
-	case matches(f.skip, e.rel) || e.IsDir() && matches(f.skipFolders, e.rel):
-		return false
-	case matches(f.only, e.rel):
-		return true
-	case len(f.only) > 0 && e.Type().IsRegular(), f.skipHidden && e.Name()[0] == '.':
-		return false
-	}
-	// Ordinary files change no decision, so their ignore rules are not worth matching.
-	return e.Type().IsRegular() && !text.IsCredentials(e.rel) || !ignored(e.rel)
-}
-
-// ignoreRules returns whether git ignores a path below root.
-func (j *judge) ignoreRules(root *node) func(string) bool {
-	top := root
-	for top != nil && top.child(".git").info == nil {
-		top = top.parent
-	}
-	prefix, ok := root.below(top)
-	if ok {
-		reader := text.NewReader(j.ctx, os.DirFS(top.path), text.Options{})
-		if prefix == "" || !reader.Ignored(prefix) { // a tool that is pointed at an ignored folder reads it
-			return func(rel string) bool { return reader.Ignored(path.Join(prefix, rel)) }
-		}
-	}
-	return func(string) bool { return false }
-}
 
 // mayBeGuarded spares a walk the full rules for the ordinary file.
 func (j *judge) mayBeGuarded(e entry) bool {

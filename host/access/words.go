@@ -188,7 +188,7 @@ func (sh *shell) fields(st state, words ...*syntax.Word) (args []string) {
 		for field, err := range expand.FieldsSeq(cfg, w) {
 			args = append(args, sh.expanded(field, err))
 			if dir, _ := path.Split(field); globbed && dir != "" { // a glob shows what its folder lists
-				invocation{shell: sh, state: st, name: "a glob"}.looks(dir)
+				invocation{shell: sh, state: st, name: "*"}.looks(dir)
 			}
 			if sh.over() {
 				return nil

@@ -1,4 +1,5 @@
-// Package roster finds a project's members by alias, for team and heartbeat.
+// Package roster finds a project's members by alias, and keeps agents from doing
+// what is the user's to do. Packages team, heartbeat and access share it.
 package roster
 
 import (
@@ -14,7 +15,7 @@ import (
 	"github.com/situate-dev/situate/host/internal/store"
 )
 
-// The errors that team and heartbeat share.
+// The errors that those packages share.
 var (
 	ErrUnknownMember = errors.New("unknown member")
 	ErrNotAllowed    = errors.New("not allowed")
@@ -40,7 +41,7 @@ func Find(ctx context.Context, q store.Querier, project store.ProjectKey, alias 
 	return ref, err
 }
 
-// Project returns the key of the project with an id. Unlike memory, a team needs one.
+// Project returns the key of the project with an id. Unlike search.ProjectNamed, it needs one.
 func Project(ctx context.Context, db *store.Store, id string) (store.ProjectKey, error) {
 	if id == "" {
 		return 0, fmt.Errorf("%w: none was named", store.ErrUnknownProject)
