@@ -183,24 +183,25 @@ func (f *File) rewritten(list []statement) (*File, error) {
 
 // join writes statements out so that each reads back as itself.
 func join(list []statement, lineEnd string) []byte {
-	var data []byte
-	var open []int // where the lines with an unclosed quote start
+	texts := make([]string, len(list))
 	for i, s := range list {
 		if s.eol == "" && i < len(list)-1 {
 			s.eol = lineEnd
 		}
-		if s.unclosed {
-			open = append(open, len(data))
-		}
-		data = append(data, s.text()...)
+		texts[i] = s.text()
 	}
-	// A quote written further down would close such a line and be swallowed by it,
-	// so that line becomes a comment.
-	text := string(data)
-	for _, start := range slices.Backward(open) {
-		if !readStatement(text[start:]).unclosed {
-			data = slices.Insert(data, start, '#', ' ')
+	// A quote written further down would close an unclosed one and be swallowed
+	// by it, so such a statement becomes a comment.
+	var data []byte
+	rest := strings.Join(texts, "")
+	for i, text := range texts {
+		swallows := list[i].unclosed && len(readStatement(rest).text()) > len(text)
+		rest = rest[len(text):]
+		for swallows && text != "" {
+			line, eol := firstLine(text)
+			data, text = append(data, "# "+line+eol...), text[len(line+eol):]
 		}
+		data = append(data, text...)
 	}
 	return data
 }

@@ -20,6 +20,7 @@ func TestSetChangesOnlyTheValue(t *testing.T) {
 		{"A= # why\n", "l1\nl2", "A=\"l1\\nl2\" # why\n"},
 		{"A=1\nA=2\n", "3", "A=1\nA=3\n"},
 		{"\ufeffA='same'", "same", "\ufeffA='same'"},
+		{"'x\nB=y'=\"\n", "a b", "# 'x\n# B=y'=\"\nA=\"a b\"\n"},
 		{"B=\"open\n", "plain", "B=\"open\nA=plain\n"},
 		{"B=\"open\n", "a b", "# B=\"open\nA=\"a b\"\n"},
 	} {
