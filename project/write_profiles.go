@@ -102,6 +102,8 @@ func SetProfile(id string, update, wider ProfileUpdate) Change {
 		before, _ := e.Read(file) // the edit reports it
 		var err error
 		switch {
+		case !hasExtension(file, ".json") && slices.Contains(before, '\r') && !slices.Contains(before, '\n'):
+			err = faultIn(file, &syntaxFault{cause: "its lines end in CR alone"})
 		case isMarkdown:
 			err = e.editText(file, func(old string) (string, error) { return editAgentFile(file, old, keys, body) })
 		case hasExtension(file, ".json"):

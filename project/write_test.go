@@ -290,6 +290,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		{with(".a0proj/plugins/_promptinclude/config.json", `{"name_pattern": "first.*"}`), project.SetRule("r", "R"), project.ErrInvalid, "name_pattern"},
 		{apc, project.SetServersText("// \"API_KEY\": \"made-up-1\"\n{}"), project.ErrCredential, "literal"},
 		{apc, project.SetServersText(`{"mcpServers": {},}`), project.ErrInvalid, "trailing commas"},
+		{with(".a0proj/agents/p.md", "---\rname: A\r---\r"), project.SetProfile("p", title, project.ProfileUpdate{}), project.ErrMalformed, "CR alone"},
 		{a0, project.SetRule("aux", "R"), project.ErrInvalid, "Windows"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
