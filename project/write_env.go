@@ -106,16 +106,16 @@ func (e *editor) editEnv(name string, write func(string, []byte) error, edit env
 	}
 	data, _ := e.Read(name) // it has just been read
 	old := secrets.Parse(data)
-	tooLarge := fmt.Errorf("%s is %w of 1 MiB", name, ErrLimit)
+	tooLarge := fmt.Errorf("%s is %w: %w", name, ErrLimit, secrets.ErrTooLarge)
 	if old.Err() != nil {
 		return tooLarge
 	}
 	edited, err := edit(old)
 	switch {
+	case errors.Is(err, secrets.ErrTooLarge) || err == nil && edited.Err() != nil:
+		return tooLarge
 	case err != nil:
 		return fmt.Errorf("%w for %s: %w", ErrInvalid, name, err)
-	case edited.Err() != nil:
-		return tooLarge
 	case slices.Equal(edited.Bytes(), data):
 		return nil
 	}

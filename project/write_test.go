@@ -291,6 +291,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		{apc, project.SetServersText("// \"API_KEY\": \"made-up-1\"\n{}"), project.ErrCredential, "literal"},
 		{apc, project.SetServersText(`{"mcpServers": {},}`), project.ErrInvalid, "trailing commas"},
 		{with(".a0proj/agents/p.md", "---\rname: A\r---\r"), project.SetProfile("p", title, project.ProfileUpdate{}), project.ErrMalformed, "CR alone"},
+		{a0, project.SetSecret("A", strings.Repeat("a", 2<<20)), project.ErrLimit, "secrets.env"},
 		{a0, project.SetRule("aux", "R"), project.ErrInvalid, "Windows"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {
