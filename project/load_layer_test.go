@@ -234,7 +234,8 @@ func TestLoadStopsAtItsTotals(t *testing.T) {
 	assert.Equal(t, []string{"limit .a0proj/documents/06.md:0"}, problemsOf(p))
 	assert.Len(t, binary.load(t).Diagnostics, 51)
 
-	p = folderOf{".a0proj/variables.env": repeated(60_000, "V%d=\n")}.load(t)
-	assert.Len(t, p.Layer.Variables, 49_999)
+	many := repeated(30_000, "V%d=\n") // each file is within the limits of one
+	p = folderOf{".apc/variables.env": many, ".a0proj/variables.env": many}.load(t)
+	assert.Equal(t, 49_998, len(p.Layer.Variables))
 	assert.Equal(t, []string{"limit .a0proj/variables.env:0"}, problemsOf(p))
 }
