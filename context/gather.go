@@ -2,7 +2,6 @@ package projectctx
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"io/fs"
 	"maps"
@@ -287,15 +286,10 @@ func (g *gathering) readTree(ctx context.Context, v *snapshot.View, around surro
 }
 
 func (s setting) fileStructure() project.FileStructure {
-	p := s.project
-	if p == nil {
-		p, _ = project.Load(context.Background(), embed.FS{}, project.Options{}) // an empty folder has the defaults
+	if s.project == nil {
+		return project.DefaultFileStructure()
 	}
-	settings := p.FileStructure
-	if !settings.HasIgnore {
-		settings.Ignore = "node_modules/\nvenv/\n__pycache__/\n.npm/\n"
-	}
-	return settings
+	return s.project.FileStructure
 }
 
 func (b *builder) treeOptions(s setting, around surroundings) tree.Options {

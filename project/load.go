@@ -43,7 +43,7 @@ func Load(ctx context.Context, fsys fs.FS, opts Options) (*Project, error) {
 		Reader: text.NewReader(ctx, fsys, text.Options{Enclosing: opts.Enclosing}),
 		ctx:    ctx,
 		global: opts.Global,
-		p:      &Project{Header: defaultHeader(opts.Name), Layer: &Layer{}},
+		p:      &Project{Header: Header{Title: opts.Name, IncludeAgentsMD: true, FileStructure: DefaultFileStructure()}, Layer: &Layer{}},
 	}
 	err := l.load(opts.SkillFolders)
 	if rootErr := l.Err(); rootErr != nil {

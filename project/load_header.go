@@ -11,14 +11,6 @@ import (
 	"github.com/situate-dev/situate/secrets"
 )
 
-func defaultHeader(name string) Header {
-	return Header{
-		Title:           name,
-		IncludeAgentsMD: true,
-		FileStructure:   FileStructure{Enabled: true, MaxDepth: 5, MaxFiles: 20, MaxFolders: 20, MaxLines: 250},
-	}
-}
-
 // assignTo leaves *field alone unless the folder gave a value.
 func (s Setting[T]) assignTo(field *T) {
 	if s.IsSet() {
@@ -103,9 +95,7 @@ func (l *loader) loadFileStructure(doc document) {
 	} {
 		settingOf(l, doc, key, "a whole number, 0 or more", node.asCount).assignTo(field)
 	}
-	if saved := l.stringOf(doc, keyGitignore); saved.IsSet() {
-		settings.Ignore, settings.HasIgnore = saved.Value, true
-	}
+	l.stringOf(doc, keyGitignore).assignTo(&settings.Ignore)
 }
 
 // loadSettings reads situate.json.

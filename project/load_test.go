@@ -100,10 +100,13 @@ func TestLoadPlainFolder(t *testing.T) {
 		Header: project.Header{
 			Title:           "shop",
 			IncludeAgentsMD: true,
-			FileStructure:   project.FileStructure{Enabled: true, MaxDepth: 5, MaxFiles: 20, MaxFolders: 20, MaxLines: 250},
+			FileStructure:   project.DefaultFileStructure(),
 		},
 		Layer: &project.Layer{},
 	}, p)
+	assert.Equal(t, project.FileStructure{
+		Enabled: true, MaxDepth: 5, MaxFiles: 20, MaxFolders: 20, MaxLines: 250, Ignore: ".git/\nnode_modules/\nvenv/\n__pycache__/\n.npm/\n",
+	}, p.FileStructure)
 }
 
 func TestLoadHeaderFieldByField(t *testing.T) {
@@ -121,7 +124,7 @@ func TestLoadHeaderFieldByField(t *testing.T) {
 	assert.Equal(t, project.Header{
 		Title: "Zero", Description: "From APC", Instructions: "One\nTwo", InstructionsPath: ".a0proj/project.json",
 		Color: "#f00", Kind: project.App, APXID: "ea6f", Goal: "Grow", DefaultProfile: "dev",
-		FileStructure: project.FileStructure{Enabled: true, MaxDepth: 3, MaxFiles: 7, MaxFolders: 20, HasIgnore: true},
+		FileStructure: project.FileStructure{Enabled: true, MaxDepth: 3, MaxFiles: 7, MaxFolders: 20},
 	}, p.Header)
 }
 

@@ -72,7 +72,15 @@ type FileStructure struct {
 	MaxFolders int    `json:"max_folders"`
 	MaxLines   int    `json:"max_lines"`
 	Ignore     string `json:"gitignore"`
-	HasIgnore  bool   `json:"-"` // the folder saved Ignore, even if empty
+}
+
+// DefaultFileStructure returns the settings of a folder that saves none. Saved
+// ignore text, even an empty one, replaces these patterns.
+func DefaultFileStructure() FileStructure {
+	return FileStructure{
+		Enabled: true, MaxDepth: 5, MaxFiles: 20, MaxFolders: 20, MaxLines: 250,
+		Ignore: ".git/\nnode_modules/\nvenv/\n__pycache__/\n.npm/\n",
+	}
 }
 
 // Text is one file's content: UTF-8 with LF line ends, whole and unmasked.

@@ -36,9 +36,6 @@ type FileStructureUpdate struct {
 	Ignore     *string `json:"gitignore,omitempty"`
 }
 
-// usualIgnore is saved with the first tree setting of a project that has no patterns.
-const usualIgnore = ".git/\nnode_modules/\nvenv/\n__pycache__/\n.npm/\n"
-
 // SetHeader changes the given fields. One that [Load] already reports with that
 // value, by default or not, is not written. A global folder has only a default
 // profile.
@@ -204,18 +201,14 @@ func (e *editor) setFileStructure(u *FileStructureUpdate) error {
 	if slices.ContainsFunc([]*int{u.MaxDepth, u.MaxFiles, u.MaxFolders, u.MaxLines}, func(n *int) bool { return n != nil && *n < 0 }) {
 		return invalidf("a cap of %s must be 0 or more", keyFileStructure)
 	}
-	ignore := u.Ignore
-	if ignore != nil && *ignore == headerSetting(e, "", node.asString, keyFileStructure, keyGitignore) {
-		ignore = nil // Load reports no patterns as "", and that must not unhide node_modules
-	}
-	usual := defaultHeader("").FileStructure
+	usual := DefaultFileStructure()
 	settings := []treeSetting{
 		planTreeSetting(e, keyEnabled, u.Enabled, usual.Enabled, node.asBool),
 		planTreeSetting(e, keyMaxDepth, u.MaxDepth, usual.MaxDepth, node.asCount),
 		planTreeSetting(e, keyMaxFiles, u.MaxFiles, usual.MaxFiles, node.asCount),
 		planTreeSetting(e, keyMaxFolders, u.MaxFolders, usual.MaxFolders, node.asCount),
 		planTreeSetting(e, keyMaxLines, u.MaxLines, usual.MaxLines, node.asCount),
-		planTreeSetting(e, keyGitignore, ignore, usualIgnore, node.asString),
+		planTreeSetting(e, keyGitignore, u.Ignore, usual.Ignore, node.asString),
 	}
 	return e.editObject(e.at(e.winner(), headerFile), func(doc jsonedit.Node) error {
 		if !slices.ContainsFunc(settings, func(s treeSetting) bool { return s.changed }) {
