@@ -3,6 +3,7 @@ package chats
 import (
 	"context"
 	"path/filepath"
+	"strconv"
 
 	"github.com/situate-dev/situate/host/internal/store"
 )
@@ -10,7 +11,7 @@ import (
 // Reconcile gives another profile to those chats of p whose own is no longer
 // available there.
 func (c *Chats) Reconcile(ctx context.Context, tx *store.Tx, p store.Project) error {
-	return c.changeAll(ctx, tx, p.Key, p, "chat.profile_set", func(chat *store.Chat, ladder Ladder) {
+	return c.changeAll(ctx, tx, p.Key, p, "chats.reconciled", func(chat *store.Chat, ladder Ladder) {
 		if chat.Profile != "" {
 			chat.Profile = ladder.Profile(chat.Profile)
 		}
@@ -19,7 +20,7 @@ func (c *Chats) Reconcile(ctx context.Context, tx *store.Tx, p store.Project) er
 
 // Detach takes every chat out of a project that is being deleted.
 func (c *Chats) Detach(ctx context.Context, tx *store.Tx, p store.Project) error {
-	return c.changeAll(ctx, tx, p.Key, store.Project{}, "chat.joined", func(chat *store.Chat, ladder Ladder) {
+	return c.changeAll(ctx, tx, p.Key, store.Project{}, "chats.detached", func(chat *store.Chat, ladder Ladder) {
 		c.move(chat, p, store.Project{}, ladder)
 	})
 }
@@ -44,7 +45,7 @@ func (c *Chats) Follow(ctx context.Context, tx *store.Tx, old store.Project) err
 	if err != nil {
 		return err
 	}
-	return c.changeAll(ctx, tx, p.Key, p, "chat.work_dir_set", func(chat *store.Chat, _ Ladder) {
+	return c.changeAll(ctx, tx, p.Key, p, "chats.followed_folder", func(chat *store.Chat, _ Ladder) {
 		chat.WorkDir = follow(chat.WorkDir)
 	})
 }
@@ -60,14 +61,26 @@ func (c *Chats) changeAll(ctx context.Context, tx *store.Tx, key store.ProjectKe
 	if err != nil {
 		return err
 	}
+	// A project may have all the chats of a home, so they share a statement and an event.
+	update, err := tx.PrepareContext(ctx,
+		`UPDATE chats SET project = NULLIF(?, 0), profile = ?, work_dir = ?, inherited = ?, updated_at = ? WHERE id = ?`)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = update.Close() }()
+	changed, now := 0, c.Store.Now().UnixMilli()
 	for _, before := range all {
 		chat := before
-		fn(&chat, ladder)
-		if chat != before {
-			if _, err := c.save(ctx, tx, chat, store.Event{Name: event}); err != nil {
-				return err
-			}
+		if fn(&chat, ladder); chat == before {
+			continue
+		}
+		changed++
+		if _, err := update.ExecContext(ctx, chat.Project, chat.Profile, c.Store.ToStored(chat.WorkDir), chat.Inherited, now, chat.ID); err != nil {
+			return err
 		}
 	}
-	return nil
+	if changed == 0 {
+		return nil
+	}
+	return tx.Record(ctx, store.Event{Project: in.Key, Name: event, Detail: strconv.Itoa(changed) + " of " + strconv.Itoa(len(all))})
 }

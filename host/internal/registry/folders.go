@@ -27,14 +27,14 @@ func (r *Registry) resolveFolder(dir string) (string, error) {
 		return "", fmt.Errorf("%w: folder %q: %w", project.ErrInvalid, dir, err)
 	case !IsFolder(resolved):
 		return "", fmt.Errorf("%w: %q is not a folder", project.ErrInvalid, dir)
-	case Within(r.store.Home(), resolved) || Within(r.folder(""), resolved):
+	case within(r.store.Home(), resolved) || within(r.folder(""), resolved):
 		return "", fmt.Errorf("%w: folder %q holds the host's home or its projects", project.ErrInvalid, dir)
 	}
 	return resolved, nil
 }
 
 func (r *Registry) inHome(dir string) bool {
-	return Within(dir, r.store.Home()) || Within(dir, r.folder(""))
+	return within(dir, r.store.Home()) || within(dir, r.folder(""))
 }
 
 // projectFolder returns dir in the form that projects are stored under, if a
@@ -67,17 +67,17 @@ func (r *Registry) WorkDir(p store.Project, dir string) (string, error) {
 
 // IsClosed reports whether dir is a part of the home that is not p's.
 func (r *Registry) IsClosed(p store.Project, dir string) bool {
-	return r.inHome(dir) && !Holds(p, dir)
+	return dir != "" && r.inHome(dir) && !holds(p, dir)
 }
 
-// Holds reports whether dir lies in p's folder or its scratch folder.
-func Holds(p store.Project, dir string) bool {
-	return p.Key != store.NoProject && (Within(dir, p.Dir) || Within(dir, p.ScratchDir()))
+// holds reports whether dir lies in p's folder or its scratch folder.
+func holds(p store.Project, dir string) bool {
+	return p.Key != store.NoProject && (within(dir, p.Dir) || within(dir, p.ScratchDir()))
 }
 
-// Within reports whether path is the folder dir or lies below it. It compares
+// within reports whether path is the folder dir or lies below it. It compares
 // files, not names, so letter case and links in dir make no difference.
-func Within(path, dir string) bool {
+func within(path, dir string) bool {
 	outer, err := os.Stat(dir)
 	for below := ""; err == nil && path != "" && path != below; below, path = path, filepath.Dir(path) {
 		if info, err := os.Stat(path); err == nil && os.SameFile(info, outer) {
