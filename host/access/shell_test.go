@@ -2,6 +2,7 @@ package access_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -109,6 +110,19 @@ func TestReasonsAreMaskedAndShort(t *testing.T) {
 		assert.Less(t, len([]rune(reason)), 1100)
 	}
 	assert.Equal(t, `"rm" changes "…/x", a path that shows only when the command runs`, w.check(access.Request{Op: access.Run, Command: "rm $X/x"}).Reason)
+}
+
+func TestEachFolderPastTheLimitAsks(t *testing.T) {
+	w := newWorld(t)
+	for i := range 1000 {
+		w.files(fmt.Sprint("tmp/big/", i))
+	}
+	d := w.check(access.Request{Op: access.Run, Command: "for i in {0..500}; do rg x @/tmp/big; done; rm -r conf"})
+	require.Contains(t, d.Reason, "big was not checked in full")
+	d, err := w.Answer(t.Context(), d, access.Once)
+	require.NoError(t, err)
+	assert.Equal(t, access.Ask, d.Verdict)
+	assert.Contains(t, d.Reason, "conf was not checked in full")
 }
 
 func TestLargeCommands(t *testing.T) {

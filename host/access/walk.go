@@ -65,15 +65,17 @@ func (j *judge) walk(root *node, f filter, visit func(entry) bool) {
 	for dir := root.parent; dir != nil && f.ripgrep; dir = dir.parent {
 		f = j.withExceptions(f, dir)
 	}
+	full := false
 	var enter func(dir *node, f filter, rel string, depth int)
 	enter = func(dir *node, f filter, rel string, depth int) {
-		if j.over() || j.entries > maxEntries || dir.info == nil || !dir.info.IsDir() || slices.Contains(packageFolders, dir.name) ||
+		if j.over() || full || dir.info == nil || !dir.info.IsDir() || slices.Contains(packageFolders, dir.name) ||
 			dir.name == "objects" && dir.up().name == ".git" {
 			return
 		}
 		list, _ := os.ReadDir(dir.path) // what the host cannot list, its tool cannot either
 		if j.entries += len(list); j.entries > maxEntries {
-			j.unseen(fmt.Sprintf("%s holds too much to check: over %d entries", diag.OneLine(root.path), maxEntries))
+			full = true
+			j.unseen(fmt.Sprintf("%s was not checked in full: the call reaches over %d entries", diag.OneLine(root.path), maxEntries))
 			return
 		}
 		if f.ripgrep && slices.ContainsFunc(list, func(e fs.DirEntry) bool { return slices.Contains(ignoreFiles, e.Name()) }) {
