@@ -52,8 +52,7 @@ func (d rootDisk) readLink(name string) (string, error) {
 	if err != nil || !filepath.IsAbs(target) {
 		return filepath.ToSlash(target), err
 	}
-	resolved, _ := filepath.EvalSymlinks(d.dir)
-	for _, top := range []string{d.dir, resolved} {
+	for _, top := range []string{d.dir, resolve(d.dir)} {
 		if inside, err := filepath.Rel(top, target); err == nil && filepath.IsLocal(inside) {
 			target, err = filepath.Rel(filepath.Dir(filepath.FromSlash(name)), inside)
 			return filepath.ToSlash(target), err

@@ -165,7 +165,7 @@ func (s *Snapshot) settle() {
 	s.watcher.ifQuiet(s, func() { s.settled.Store(&state{s.version, s.polls}) })
 }
 
-func (s *Snapshot) canWatch() bool { return s.watcher != nil && !s.closed }
+func (s *Snapshot) canWatch() bool { return s.watcher != nil && !s.closed.Load() }
 
 // startWatching watches what has been read. Changes since then are left for the
 // stamps to show.

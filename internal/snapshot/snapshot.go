@@ -9,6 +9,7 @@ package snapshot
 
 import (
 	"context"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 )
@@ -22,11 +23,14 @@ type Snapshot struct {
 	turnstile chan struct{}
 	// settled is nil while a change is known but not yet taken in.
 	settled atomic.Pointer[state]
+	closed  atomic.Bool
 	inbox   inbox // guarded by the watcher
 
 	// Owned by the running Read.
 	origin origin
 	disk   *disk
+	// resolved is dir after links.
+	resolved string
 	// revision rises whenever a source may have changed, and version when one
 	// may have changed for a caller.
 	revision        uint64
@@ -34,7 +38,6 @@ type Snapshot struct {
 	polls           []poll
 	watching        bool
 	reads           int
-	closed          bool
 	heaviest        int64 // the most weight that one Read has added
 	unchecked       []event
 	recheckEveryone bool
@@ -95,7 +98,7 @@ func (s *Snapshot) Current(ctx context.Context, version Version) bool {
 func (s *Snapshot) Read(ctx context.Context, use func(*View) error) (Version, error) {
 	select {
 	case s.turnstile <- struct{}{}:
-		defer func() { <-s.turnstile }()
+		defer s.leave()
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
@@ -110,9 +113,12 @@ func (s *Snapshot) Read(ctx context.Context, use func(*View) error) (Version, er
 	// What no result needs any more is not traced; it goes when it has come to
 	// outweigh the rest.
 	const slack = 20_000
-	if s.weight.Load() > 2*s.heaviest+slack {
+	// A folder that has moved has other surroundings, and other absolute links.
+	resolved := resolve(s.dir)
+	if s.weight.Load() > 2*s.heaviest+slack || s.resolved != "" && s.resolved != resolved {
 		s.forget()
 	}
+	s.resolved = resolved
 	if err := s.refresh(ctx); err != nil {
 		s.settled.Store(nil)
 		return 0, err
@@ -125,11 +131,31 @@ func (s *Snapshot) Read(ctx context.Context, use func(*View) error) (Version, er
 	return s.version, err
 }
 
-// Close gives up the watches, waiting for a running Read. A later Read still
-// works, by stamps.
+// leave ends a Read, and finishes a Close that came during it.
+func (s *Snapshot) leave() {
+	<-s.turnstile
+	if s.closed.Load() {
+		s.Close()
+	}
+}
+
+// Close gives up the watches and what was read, or leaves that to a running
+// Read. A later Read still works, and keeps nothing.
 func (s *Snapshot) Close() {
-	s.turnstile <- struct{}{}
-	defer func() { <-s.turnstile }()
-	s.forget()
-	s.watching, s.closed = false, true
+	s.closed.Store(true)
+	select {
+	case s.turnstile <- struct{}{}:
+		s.forget()
+		s.watching = false
+		<-s.turnstile
+	default:
+	}
+}
+
+// resolve returns an operating-system path after links, or as it is if that fails.
+func resolve(osPath string) string {
+	if resolved, err := filepath.EvalSymlinks(osPath); err == nil {
+		return resolved
+	}
+	return osPath
 }

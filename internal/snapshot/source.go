@@ -153,7 +153,7 @@ func (s *Snapshot) read(ctx context.Context, src *source) (*content, stamp) {
 		fresh.data, err = s.origin.readLink(key.path)
 	default:
 		stamp = statOutside(key.path)
-		if fresh.kind = stamp.kind; fresh.kind == Regular {
+		if fresh.kind = stamp.kind; fresh.kind == Regular && !isLink(key.path) {
 			fresh.data, _, err = readOpened(os.OpenFile(key.path, readFlags, 0))
 		}
 		fresh.err = bare(err)
@@ -163,6 +163,11 @@ func (s *Snapshot) read(ctx context.Context, src *source) (*content, stamp) {
 		return &content{err: bare(err)}, s.origin.stat(key.path)
 	}
 	return fresh, stamp
+}
+
+func isLink(osPath string) bool {
+	info, err := os.Lstat(osPath)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
 }
 
 // statOutside follows links. Of a folder, only its identity matters.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -65,19 +64,21 @@ func (v *View) ReadLink(ctx context.Context, name string) (string, error) {
 
 // Outside returns the kind of an operating-system path that need not be in the
 // folder, after links, and its bytes if it is a regular file that can be read.
+// A link gives no bytes, since a stranger could point it at any file.
 func (v *View) Outside(ctx context.Context, osPath string) (Kind, string) {
 	found, _ := v.look(ctx, outside, osPath)
 	return found.kind, found.data
 }
 
-// Resolve returns an operating-system path after links, or as it is if that fails.
-func (v *View) Resolve(ctx context.Context, osPath string) string {
-	v.Outside(ctx, osPath)
-	resolved, err := filepath.EvalSymlinks(osPath)
-	if err != nil || resolved == osPath {
-		return osPath
+// Resolve returns dir, the folder's own path, after links.
+func (v *View) Resolve(ctx context.Context, dir string) string {
+	resolved := v.snapshot.resolved
+	if resolved == "" { // not a snapshot of the disk
+		return resolve(dir)
 	}
-	v.Outside(ctx, resolved) // so that moving it asks again
+	if resolved != dir {
+		v.Outside(ctx, resolved) // so that moving it causes a Read
+	}
 	return resolved
 }
 
