@@ -20,8 +20,6 @@ type candidates struct {
 	visible           int              // entries that are not ignored
 }
 
-func (f *folder) Entries() int { return f.Listing.Len() }
-
 // kept is how many subfolders and files of one folder can be shown; 0 means all.
 type kept struct{ subfolders, files int }
 
@@ -36,20 +34,18 @@ func folderCell(v *snapshot.View, place walk.Place, keep kept) *snapshot.Cell[*f
 	}
 	return snapshot.NewCell(v, key{place, keep}, func(ctx context.Context, v *snapshot.View) (*folder, error) {
 		entered := place.Enter(ctx, v)
-		parts, err := walk.Sift(ctx, v, &entered, keep, func(ctx context.Context, part *snapshot.Part) (candidates, error) {
-			return keep.sift(ctx, &entered, part)
-		})
+		parts, err := walk.Sift(ctx, v, &entered, keep, keep.sift)
 		return &folder{entered, keep.merge(parts)}, err
 	})
 }
 
-func (k kept) sift(ctx context.Context, f *walk.Folder, part *snapshot.Part) (candidates, error) {
+func (k kept) sift(part *walk.Sieve) candidates {
 	subfolders, files, visible := firstNames{limit: k.subfolders}, firstNames{limit: k.files}, 0
 	for name, kind := range part.All() {
-		if err := ctx.Err(); err != nil {
-			return candidates{}, err
+		if part.Stopped() {
+			break
 		}
-		if f.Hides(name, kind) {
+		if part.Hides(name, kind) {
 			continue
 		}
 		visible++
@@ -59,7 +55,7 @@ func (k kept) sift(ctx context.Context, f *walk.Folder, part *snapshot.Part) (ca
 			files.add(snapshot.Entry{Name: name, Kind: kind})
 		}
 	}
-	return candidates{subfolders.sorted(), files.sorted(), visible}, nil
+	return candidates{subfolders.sorted(), files.sorted(), visible}
 }
 
 func (k kept) merge(parts []candidates) candidates {

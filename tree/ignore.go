@@ -47,7 +47,7 @@ func Why(ctx context.Context, fsys fs.FS, path string, opts Options) (rule Rule,
 	if !fs.ValidPath(name) {
 		return Rule{}, false, fmt.Errorf("%q is not a clean path inside the folder", masked(opts.Mask, path))
 	}
-	rule, hidden, err = walk.Why(ctx, snapshot.Of(fsys), opts.walk(), name, isDir)
+	rule, hidden, err = walk.Why(ctx, snapshot.Of(fsys), opts.walk(), new(walk.Meter), name, isDir)
 	rule.Source, rule.Pattern = masked(opts.Mask, rule.Source), masked(opts.Mask, rule.Pattern)
 	return rule, hidden, err
 }

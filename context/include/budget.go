@@ -9,6 +9,9 @@ import (
 	"github.com/situate-dev/situate/internal/text"
 )
 
+// maxBytes bounds what is read, since the token budgets bound only what is kept.
+const maxBytes = 64 << 20
+
 // take reads paths in order until a budget is spent.
 func take(reader *text.Reader, paths []string, opts Options) []File {
 	var (
@@ -19,7 +22,11 @@ func take(reader *text.Reader, paths []string, opts Options) []File {
 	for i, path := range paths {
 		// Files that turn out bad or empty count too, or they would be free.
 		if len(files) == opts.MaxFiles || i/4 >= opts.MaxFiles {
-			reportRest(reader, paths[i:], fmt.Sprintf("past the limit of %d prompt includes", opts.MaxFiles))
+			reportRest(reader, diag.Cut, paths[i:], fmt.Sprintf("past the limit of %d prompt includes", opts.MaxFiles))
+			break
+		}
+		if reader.BytesRead() >= maxBytes {
+			reportRest(reader, diag.Limit, paths[i:], "past the limit of 64 MiB of prompt include files")
 			break
 		}
 		file, ok := reader.Read(path)
@@ -31,7 +38,7 @@ func take(reader *text.Reader, paths []string, opts Options) []File {
 		perFile := tokens.Cut(opts.Counter, whole, opts.MaxFileTokens)
 		kept := total.spend(perFile)
 		if kept == "" && perFile != "" {
-			reportRest(reader, paths[i:], fmt.Sprintf("past the budget of %d tokens for prompt includes", opts.MaxTotalTokens))
+			reportRest(reader, diag.Cut, paths[i:], fmt.Sprintf("past the budget of %d tokens for prompt includes", opts.MaxTotalTokens))
 			break
 		}
 		taken := File{Path: opts.Mask(path), Text: kept}
@@ -51,13 +58,13 @@ func take(reader *text.Reader, paths []string, opts Options) []File {
 }
 
 // reportRest names the first of the files left out and counts the others.
-func reportRest(reader *text.Reader, paths []string, cause string) {
+func reportRest(reader *text.Reader, code diag.Code, paths []string, cause string) {
 	const named = 10
 	for i, path := range paths[:min(len(paths), named)] {
 		if i == named-1 && len(paths) > named {
 			cause += fmt.Sprintf(", like the %d after it", len(paths)-named)
 		}
-		reader.Report(diag.Skip(diag.Cut, path, 0, cause))
+		reader.Report(diag.Skip(code, path, 0, cause))
 	}
 }
 

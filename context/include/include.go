@@ -31,6 +31,9 @@ import (
 // Severity, Path, Line, Cause and Skipped.
 type Diagnostic = diag.Diagnostic
 
+// DefaultPattern is the usual name of an include.
+const DefaultPattern = "*.promptinclude.md"
+
 // Options say what to look for and how much to take. Zero means the default.
 type Options struct {
 	Pattern        string // glob for a file's name, in any letter case; *.promptinclude.md
@@ -99,7 +102,7 @@ func Scan(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 }
 
 func (o *Options) setDefaults() {
-	o.Pattern = cmp.Or(o.Pattern, "*.promptinclude.md")
+	o.Pattern = cmp.Or(o.Pattern, DefaultPattern)
 	o.MaxDepth = cmp.Or(o.MaxDepth, 10)
 	o.MaxFiles = cmp.Or(o.MaxFiles, 50)
 	o.MaxFileTokens = cmp.Or(o.MaxFileTokens, 2000)

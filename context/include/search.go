@@ -32,34 +32,34 @@ func (m *nameMatcher) matches(name string) bool {
 type sifted struct{ paths, subfolders []string }
 
 // sift asks the ignore rules only about subfolders and matching names.
-func (m *nameMatcher) sift(ctx context.Context, folder *walk.Folder, part *snapshot.Part) (found sifted, err error) {
+func (m *nameMatcher) sift(dir string, part *walk.Sieve) (found sifted) {
 	for name, kind := range part.All() {
-		if err := ctx.Err(); err != nil {
-			return found, err
+		if part.Stopped() {
+			break
 		}
 		wanted := m.matches(name)
-		if !wanted && kind != snapshot.Folder || folder.Hides(name, kind) {
+		if !wanted && kind != snapshot.Folder || part.Hides(name, kind) {
 			continue
 		}
 		if wanted {
-			found.paths = append(found.paths, snapshot.Join(folder.Path, name))
+			found.paths = append(found.paths, snapshot.Join(dir, name))
 		}
 		if kind == snapshot.Folder {
 			found.subfolders = append(found.subfolders, name)
 		}
 	}
-	return found, nil
+	return found
 }
 
 // visit is what the search keeps of one folder.
 type visit struct {
-	entries  int
+	cost     walk.Cost
 	paths    []string
 	problems []Diagnostic
 	below    []*snapshot.Cell[*visit]
 }
 
-func (v *visit) Entries() int { return v.entries }
+func (v *visit) Spent() walk.Cost { return v.cost }
 
 func visitCell(v *snapshot.View, place walk.Place, names *nameMatcher) *snapshot.Cell[*visit] {
 	type key struct {
@@ -68,18 +68,17 @@ func visitCell(v *snapshot.View, place walk.Place, names *nameMatcher) *snapshot
 	}
 	return snapshot.NewCell(v, key{place, names.text}, func(ctx context.Context, v *snapshot.View) (*visit, error) {
 		folder := place.Enter(ctx, v)
-		found := &visit{entries: folder.Listing.Len(), problems: folder.Diagnostics}
 		type partKey string
-		parts, err := walk.Sift(ctx, v, &folder, partKey(names.text), func(ctx context.Context, part *snapshot.Part) (sifted, error) {
-			return names.sift(ctx, &folder, part)
-		})
+		parts, err := walk.Sift(ctx, v, &folder, partKey(names.text), func(part *walk.Sieve) sifted { return names.sift(place.Path, part) })
 		if err != nil {
 			return nil, err
 		}
+		found := &visit{cost: folder.Spent(), problems: folder.Diagnostics}
 		var subfolders []string
 		for _, part := range parts {
 			found.paths, subfolders = append(found.paths, part.paths...), append(subfolders, part.subfolders...)
 		}
+		found.cost.Bytes += len(place.Path) * (len(found.paths) + len(subfolders))
 		slices.Sort(subfolders)
 		found.below = make([]*snapshot.Cell[*visit], len(subfolders))
 		for i, name := range subfolders {

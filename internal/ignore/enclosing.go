@@ -49,7 +49,7 @@ func FindEnclosing(ctx context.Context, v *snapshot.View, dir string) *Enclosing
 		_, text := v.Outside(ctx, filepath.Join(top, filepath.FromSlash(at), ".gitignore"))
 		outer.Files = append(outer.Files, File{name, lead(steps[i:]), text})
 		rules, _ = rules.With(name, text, at)
-		if _, hidden := rules.Hides(at, step, true); hidden {
+		if _, hidden := rules.Hides(at, step, true, new(Steps)); hidden {
 			return nil
 		}
 		at = snapshot.Join(at, step)

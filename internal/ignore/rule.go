@@ -15,7 +15,7 @@ type Rule struct {
 }
 
 // pattern is one parsed line. The library decides every match; the literal
-// parts of the last element only spare it the names that cannot match.
+// parts only spare it the names that cannot match.
 type pattern struct {
 	text                   string // as written
 	line                   int
@@ -23,6 +23,7 @@ type pattern struct {
 	foldersOnly            bool
 	anchored               bool // it is matched against a path, not a name
 	prefix, suffix, inside string
+	folder                 string // a literal part of the elements before the last
 	matcher                func() *gitignore.Matcher
 }
 
@@ -39,14 +40,21 @@ func parsePattern(text string, line int) (pattern, bool) {
 		anchored: len(last) < len(glob),
 		prefix:   before(last, `*?[\`),
 		suffix:   last[strings.LastIndexAny(last, `*?[]\`)+1:],
+		inside:   longestLiteral(last),
+		folder:   longestLiteral(glob[:len(glob)-len(last)]),
 		matcher:  lazyMatcher(glob),
 	}
-	for run := range strings.FieldsFuncSeq(before(last, `[\`), func(r rune) bool { return r == '*' || r == '?' }) {
-		if len(run) > len(p.inside) {
-			p.inside = run
+	return p, true
+}
+
+// longestLiteral returns a text that one element of every match contains.
+func longestLiteral(glob string) (longest string) {
+	for run := range strings.FieldsFuncSeq(before(glob, `[\`), func(r rune) bool { return r == '*' || r == '?' || r == '/' }) {
+		if len(run) > len(longest) {
+			longest = run
 		}
 	}
-	return p, true
+	return longest
 }
 
 // lazyMatcher compiles glob as a negation. The library then says whether the

@@ -73,6 +73,9 @@ func (r *Rules) push(source, text string, trim int, lead string) []diag.Diagnost
 	return problems
 }
 
+// Len returns the number of rules read on the way to r.
+func (r *Rules) Len() int { return r.used.rules }
+
 // InNestedRepository returns r without git's rules, which stop at a submodule.
 func (r Rules) InNestedRepository() *Rules {
 	r.git = nil
@@ -80,8 +83,8 @@ func (r Rules) InNestedRepository() *Rules {
 }
 
 // Hides reports whether the entry name of folder dir is hidden, given that dir
-// itself is not.
-func (r *Rules) Hides(dir, name string, isDir bool) (Rule, bool) {
+// itself is not. It adds its work to steps.
+func (r *Rules) Hides(dir, name string, isDir bool, steps *Steps) (Rule, bool) {
 	if len(name) == len(".git") && strings.EqualFold(name, ".git") {
 		return Rule{Source: "built in", Pattern: ".git"}, true
 	}
@@ -89,12 +92,12 @@ func (r *Rules) Hides(dir, name string, isDir bool) (Rule, bool) {
 		return Rule{Source: "the host's matcher"}, true
 	}
 	if r.saved != nil {
-		if rule, hidden := r.saved.hides(dir, name, isDir); hidden {
+		if rule, hidden := r.saved.hides(dir, name, isDir, steps); hidden {
 			return rule, true
 		}
 	}
 	for at := r.git; at != nil; at = at.above {
-		if p := at.set.find(dir, name, isDir); p != nil {
+		if p := at.set.find(dir, name, isDir, steps); p != nil {
 			return at.set.rule(p), !p.negated
 		}
 	}

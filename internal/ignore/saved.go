@@ -43,15 +43,15 @@ func newSaved(patterns *set) *saved {
 	return s
 }
 
-func (s *saved) hides(dir, name string, isDir bool) (Rule, bool) {
-	if p := s.find(dir, name, isDir); p != nil && !p.negated {
+func (s *saved) hides(dir, name string, isDir bool, steps *Steps) (Rule, bool) {
+	if p := s.find(dir, name, isDir, steps); p != nil && !p.negated {
 		return s.rule(p), true
 	}
 	if !isDir {
 		return Rule{}, false
 	}
-	if p := s.emptied.find(dir, name, true); p != nil {
-		if later := s.reopeners.find(dir, name, true); later == nil || later.line < p.line {
+	if p := s.emptied.find(dir, name, true, steps); p != nil {
+		if later := s.reopeners.find(dir, name, true, steps); later == nil || later.line < p.line {
 			return s.rule(p), true
 		}
 	}

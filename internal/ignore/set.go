@@ -30,6 +30,10 @@ type set struct {
 	lead string
 }
 
+// Steps estimates the work of matching, at about one step a nanosecond. Unlike
+// time, it is the same in every run.
+type Steps int64
+
 // load is how much of the limits the rules in force use.
 type load struct{ rules, wildcardBytes int }
 
@@ -84,7 +88,7 @@ func (s *set) index() {
 }
 
 // find returns the last pattern that matches the entry name of folder dir.
-func (s *set) find(dir, name string, isDir bool) *pattern {
+func (s *set) find(dir, name string, isDir bool, steps *Steps) *pattern {
 	best := len(s.patterns)
 	for _, last := range [...]byte{name[len(name)-1], 0} {
 		for i := 0; i < best; i++ {
@@ -93,7 +97,8 @@ func (s *set) find(dir, name string, isDir bool) *pattern {
 				break
 			}
 			i += skip
-			if p := &s.patterns[i]; p.mayMatch(name, isDir) && s.matches(p, dir, name) {
+			*steps += 8
+			if p := &s.patterns[i]; p.mayMatch(name, isDir) && s.matches(p, dir, name, steps) {
 				best = i
 			}
 		}
@@ -104,13 +109,17 @@ func (s *set) find(dir, name string, isDir bool) *pattern {
 	return &s.patterns[best]
 }
 
-func (s *set) matches(p *pattern, dir, name string) bool {
+func (s *set) matches(p *pattern, dir, name string, steps *Steps) bool {
 	if p.anchored {
+		if *steps += Steps(len(dir) / 8); !strings.Contains(dir, p.folder) && !strings.Contains(s.lead, p.folder) {
+			return false
+		}
 		if dir != "." {
 			name = dir + "/" + name
 		}
 		name = s.lead + name[s.trim:]
 	}
+	*steps += Steps(200 + len(name) + p.cost()*len(name)/4)
 	return p.matcher().MatchDetail(name).Matched
 }
 

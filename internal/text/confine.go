@@ -10,8 +10,8 @@ import (
 	"github.com/situate-dev/situate/internal/walk"
 )
 
-// maxLinks is Linux's own limit.
-const maxLinks = 40
+// maxLinkBytes bounds the targets of the links that one reader follows.
+const maxLinkBytes = 2 << 20
 
 // target is where a path ends.
 type target struct {
@@ -29,71 +29,91 @@ var (
 	leavesFolder = &refusal{diag.Outside, "it leads outside the project"}
 	linkLoop     = &refusal{diag.BadLink, "its links form a loop"}
 	brokenLink   = &refusal{diag.BadLink, "it is a link to nothing"}
+	tooManyLinks = &refusal{diag.Limit, "links are not followed past 2 MiB of their targets"}
 	entersGit    = &refusal{diag.Refused, "it leads into .git"}
 	credentials  = &refusal{diag.Refused, "it is, or leads to, a credentials file"}
 	ignoredFile  = &refusal{diag.Refused, "it leads to a file that git ignores"}
 	notRegular   = &refusal{diag.NotRegular, snapshot.ErrNotRegular.Error()}
 )
 
+// linkEnd is where a link leads.
+type linkEnd struct {
+	target
+	refusal *refusal
+}
+
+func refusalOf(err error) *refusal {
+	problem := walk.Problem("", err)
+	return &refusal{problem.Code, problem.Cause}
+}
+
 // resolve follows the links in name. Every element is looked up in its folder's
 // listing, so no other spelling of a name, such as GIT~1, reaches a file.
-func (r *Reader) resolve(name string) (target, *refusal) {
+func (r *Reader) resolve(name string) (target, *refusal) { return r.resolveFrom(".", name) }
+
+func (r *Reader) resolveFrom(dir, name string) (target, *refusal) {
 	if isAbsolute(name) {
 		return target{}, leavesFolder
 	}
-	at := target{path: ".", kind: Folder}
-	// linkEnd is how much of rest is left once the outermost link is followed.
-	rest, links, linkEnd := name, 0, len(name)+1
-	for rest != "" {
-		inLink := len(rest) > linkEnd
-		var step string
-		step, rest, _ = strings.Cut(rest, "/")
+	at := target{path: dir, kind: Folder}
+	for step := range strings.SplitSeq(name, "/") {
+		var refused *refusal
 		switch {
+		case max(len(name), len(at.path)) > walk.MaxPath:
+			return target{}, refusalOf(walk.ErrTooDeep)
 		case step == "" || step == ".":
-			continue
 		case at.kind != Folder:
-			at.kind = Absent
-		case step == "..":
-			if at.path == "." {
-				return target{}, leavesFolder
-			}
-			at.path, _ = snapshot.Split(at.path)
-			continue
-		default:
-			dir := at.path
-			at.path = snapshot.Join(dir, step)
-			var err error
-			if at.kind, err = r.view.Kind(r.ctx, at.path); err != nil {
-				problem := walk.Problem(dir, err)
-				return target{}, &refusal{problem.Code, problem.Cause}
-			}
-			if at.kind != Absent && strings.EqualFold(step, ".git") {
-				return target{}, entersGit
-			}
-			if at.kind != snapshot.Link {
-				break
-			}
-			destination, err := r.view.ReadLink(r.ctx, at.path)
-			if links++; links > maxLinks {
-				return target{}, linkLoop
-			} else if err != nil {
-				return target{}, &refusal{diag.BadLink, err.Error()}
-			} else if isAbsolute(destination) {
-				return target{}, leavesFolder
-			}
-			if !inLink {
-				linkEnd = len(rest)
-			}
-			at, rest = target{path: dir, kind: Folder, linked: true}, destination+"/"+rest
-		}
-		if at.kind == Absent {
-			if inLink {
-				return target{}, brokenLink
-			}
 			return target{}, nil
+		case step != "..":
+			if at, refused = r.descend(at, step); refused != nil || at.kind == Absent {
+				return target{}, refused
+			}
+		case at.path == ".":
+			return target{}, leavesFolder
+		default:
+			at.path, _ = snapshot.Split(at.path)
 		}
 	}
 	return at, nil
+}
+
+// descend returns what the entry name of a folder leads to.
+func (r *Reader) descend(folder target, name string) (target, *refusal) {
+	entry := snapshot.Join(folder.path, name)
+	kind, err := r.view.Kind(r.ctx, entry)
+	switch {
+	case err != nil:
+		return target{}, refusalOf(err)
+	case kind != Absent && strings.EqualFold(name, ".git"):
+		return target{}, entersGit
+	case kind != snapshot.Link:
+		return target{entry, kind, folder.linked}, nil
+	}
+	// Each link is followed once, so a maze costs no more than its size.
+	end, known := r.links[entry]
+	if !known {
+		r.links[entry] = linkEnd{refusal: linkLoop} // for a path that comes back to it
+		end.target, end.refusal = r.follow(folder.path, entry)
+		r.links[entry] = end
+	}
+	return end.target, end.refusal
+}
+
+func (r *Reader) follow(dir, link string) (target, *refusal) {
+	if r.linkBytes > maxLinkBytes || r.ctx.Err() != nil {
+		return target{}, tooManyLinks
+	}
+	destination, err := r.view.ReadLink(r.ctx, link)
+	if err != nil {
+		return target{}, &refusal{diag.BadLink, err.Error()}
+	}
+	r.linkBytes += len(destination)
+	end, refused := r.resolveFrom(dir, destination)
+	if refused == nil && end.kind == Absent {
+		return target{}, brokenLink
+	}
+	end.linked = true
+	return end, refused
 }
 
 func isAbsolute(name string) bool {
@@ -107,7 +127,12 @@ func (r *Reader) admit(name string, end target, indirect bool) *refusal {
 		return notRegular
 	case IsCredentials(name) || IsCredentials(end.path):
 		return credentials
-	case indirect && !r.isInstructionFile(end.path) && r.Ignored(end.path):
+	case !indirect || r.isInstructionFile(end.path):
+		return nil
+	}
+	if hidden, err := r.ignored(end.path, &r.meter); err != nil {
+		return refusalOf(err)
+	} else if hidden {
 		return ignoredFile
 	}
 	return nil

@@ -35,11 +35,15 @@ type Reader struct {
 	view     *snapshot.View
 	opts     Options
 	problems []diag.Diagnostic
+
+	links                map[string]linkEnd
+	linkBytes, fileBytes int
+	meter                walk.Meter // of the ignore rules that links and imports were checked against
 }
 
 // NewReader returns a reader of fsys.
 func NewReader(ctx context.Context, fsys fs.FS, opts Options) *Reader {
-	return &Reader{ctx: ctx, view: snapshot.Of(fsys), opts: opts}
+	return &Reader{ctx: ctx, view: snapshot.Of(fsys), opts: opts, links: map[string]linkEnd{}}
 }
 
 // File is a text file.
@@ -75,6 +79,7 @@ func (r *Reader) read(name string, indirect bool) (File, bool) {
 		r.Report(walk.Problem(name, err))
 		return File{}, false
 	}
+	r.fileBytes += len(data)
 	type key string
 	content := snapshot.Derive(r.view, key(end.path), data, decode)
 	if content.binary {
@@ -94,7 +99,7 @@ func (r *Reader) ReadSecrets(name string) (data []byte, found bool, err error) {
 	end, refusal := r.resolve(path.Clean(name))
 	var content string
 	switch {
-	case refusal != nil && refusal.code != diag.Unreadable && r.behindRefusedFolder(name):
+	case refusal != nil && refusal.code != diag.Unreadable && refusal.code != diag.Limit && r.behindRefusedFolder(name):
 		return nil, false, nil // the folder is not the project's, so neither is the file
 	case refusal != nil:
 		err = errors.New(refusal.cause)
@@ -122,9 +127,17 @@ func (r *Reader) behindRefusedFolder(name string) bool {
 
 // Ignored reports whether git would ignore name, which need not exist.
 func (r *Reader) Ignored(name string) bool {
-	_, hidden, _ := walk.Why(r.ctx, r.view, walk.Options{Enclosing: r.opts.Enclosing}, path.Clean(name), false)
+	hidden, _ := r.ignored(path.Clean(name), new(walk.Meter))
 	return hidden
 }
+
+func (r *Reader) ignored(name string, m *walk.Meter) (bool, error) {
+	_, hidden, err := walk.Why(r.ctx, r.view, walk.Options{Enclosing: r.opts.Enclosing}, m, name, false)
+	return hidden, err
+}
+
+// BytesRead returns the size of the files read so far, binary ones included.
+func (r *Reader) BytesRead() int { return r.fileBytes }
 
 // InRepository reports whether the folder is in a git repository that does not
 // ignore it.

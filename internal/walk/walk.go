@@ -6,11 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/ignore"
-	"github.com/situate-dev/situate/internal/parallel"
 	"github.com/situate-dev/situate/internal/snapshot"
 )
 
@@ -32,15 +32,17 @@ type Place struct {
 // Folder is a folder that has been entered.
 type Folder struct {
 	Path        string
-	Listing     *snapshot.Listing // empty if Err is set
+	Listing     *snapshot.Listing
 	Err         error
 	Diagnostics []diag.Diagnostic
 	rules       *ignore.Rules
+	cost        Cost
 }
 
 type ruling struct {
 	rules    *ignore.Rules
 	problems []diag.Diagnostic
+	bytes    int // held for this folder's own ignore files
 }
 
 // Root returns the top of the folder, and fails if that cannot be listed.
@@ -55,7 +57,7 @@ func Root(ctx context.Context, v *snapshot.View, opts Options) (Place, []diag.Di
 	}
 	top, err := snapshot.Memo(ctx, v, key{opts.Patterns, opts.Matcher != nil, opts.Enclosing}, func(context.Context, *snapshot.View) (ruling, error) {
 		rules, problems := ignore.New(opts.Patterns, opts.Matcher, opts.Enclosing)
-		return ruling{rules, problems}, nil
+		return ruling{rules: rules, problems: problems}, nil
 	})
 	return Place{".", top.rules}, top.problems, err
 }
@@ -72,14 +74,24 @@ func CheckRoot(ctx context.Context, v *snapshot.View) error {
 
 // Enter lists the folder and reads its ignore files.
 func (p Place) Enter(ctx context.Context, v *snapshot.View) Folder {
-	f := Folder{Path: p.Path, rules: p.above}
-	if f.Listing, f.Err = v.List(ctx, p.Path); f.Err != nil {
-		f.Diagnostics = []diag.Diagnostic{Problem(p.Path, f.Err)}
+	f := Folder{Path: p.Path, Listing: &snapshot.Listing{}, rules: p.above}
+	if len(p.Path) > MaxPath {
+		f.fail(ErrTooDeep)
 		return f
 	}
-	found := p.ruling(ctx, v, f.Listing.Kind(".git"), f.Listing.Kind(".gitignore"))
-	f.rules, f.Diagnostics = found.rules, found.problems
+	listing, err := v.List(ctx, p.Path)
+	if err != nil {
+		f.fail(err)
+		return f
+	}
+	found := p.ruling(ctx, v, listing.Kind(".git"), listing.Kind(".gitignore"))
+	f.Listing, f.rules, f.Diagnostics = listing, found.rules, found.problems
+	f.cost = Cost{Entries: listing.Len(), Bytes: found.bytes}
 	return f
+}
+
+func (f *Folder) fail(err error) {
+	f.Err, f.Diagnostics = err, append(slices.Clip(f.Diagnostics), Problem(f.Path, err))
 }
 
 // ruling returns the rules inside p, given the kinds of two of its entries.
@@ -126,6 +138,7 @@ func (r *ruling) add(ctx context.Context, v *snapshot.View, dir, name string, ki
 		return
 	}
 	rules, problems := r.rules.With(name, text, dir)
+	r.bytes += len(text) + ruleBytes*(rules.Len()-r.rules.Len())
 	r.rules, r.problems = rules, append(r.problems, problems...)
 }
 
@@ -135,7 +148,7 @@ func Problem(name string, err error) diag.Diagnostic {
 	switch {
 	case errors.Is(err, snapshot.ErrTooLarge):
 		code = diag.TooLarge
-	case errors.Is(err, snapshot.ErrTooMany):
+	case errors.Is(err, snapshot.ErrTooMany), errors.Is(err, ErrTooDeep), errors.Is(err, ErrTooCostly):
 		code = diag.Limit
 	case errors.Is(err, snapshot.ErrNotRegular):
 		code = diag.NotRegular
@@ -143,54 +156,33 @@ func Problem(name string, err error) diag.Diagnostic {
 	return diag.Skip(code, name, 0, err.Error())
 }
 
-// Hides reports whether an entry of the folder is ignored.
-func (f *Folder) Hides(name string, kind snapshot.Kind) bool {
-	_, hidden := f.rules.Hides(f.Path, name, kind == snapshot.Folder)
-	return hidden
-}
-
-// Sift returns what sift makes of each part of the folder's listing. The parts
-// of a large folder are remembered one by one, under a key that must hold all
-// else that sift depends on.
-func Sift[K comparable, T any](ctx context.Context, v *snapshot.View, f *Folder, key K, sift func(context.Context, *snapshot.Part) (T, error)) ([]T, error) {
-	parts := f.Listing.Parts()
-	if len(parts) == 1 {
-		only, err := sift(ctx, &parts[0])
-		return []T{only}, err
-	}
-	type partKey struct {
-		key   K
-		path  string
-		rules *ignore.Rules
-		index int
-	}
-	results := make([]T, len(parts))
-	err := parallel.Each(ctx, len(parts), func(i int) error {
-		var err error
-		results[i], err = snapshot.TryDerive(v, partKey{key, f.Path, f.rules, i}, parts[i], func(part snapshot.Part) (T, error) { return sift(ctx, &part) })
-		return err
-	})
-	return results, err
-}
+// Spent returns what the folder cost.
+func (f *Folder) Spent() Cost { return f.cost }
 
 // Below returns the place of a subfolder.
 func (f *Folder) Below(name string) Place { return Place{snapshot.Join(f.Path, name), f.rules} }
 
 // Why returns the rule that hides name, a clean path that need not exist. Only
-// the ignore files on the way are looked at. isDir counts if name is absent.
-func Why(ctx context.Context, v *snapshot.View, opts Options, name string, isDir bool) (ignore.Rule, bool, error) {
+// the ignore files on the way are looked at. isDir counts if name is absent. It
+// fails with [ErrTooCostly] once the calls that share m have cost as much as a walk may.
+func Why(ctx context.Context, v *snapshot.View, opts Options, m *Meter, name string, isDir bool) (ignore.Rule, bool, error) {
 	at, _, err := Root(ctx, v, opts)
 	exists := true
 	for rest := name; err == nil && rest != "" && rest != "."; err = ctx.Err() {
+		if m.spent.excess() != "" {
+			return ignore.Rule{}, false, ErrTooCostly
+		}
 		var step string
 		step, rest, _ = strings.Cut(rest, "/")
 		rules, kind := at.above, snapshot.Absent
 		if exists {
 			entry := func(name string) snapshot.Kind { return kindOf(ctx, v, snapshot.Join(at.Path, name)) }
-			rules, kind = at.ruling(ctx, v, entry(".git"), entry(".gitignore")).rules, entry(step)
+			found := at.ruling(ctx, v, entry(".git"), entry(".gitignore"))
+			m.count(at.Path, found.bytes)
+			rules, kind = found.rules, entry(step)
 		}
 		exists = kind == snapshot.Folder
-		if rule, hidden := rules.Hides(at.Path, step, exists || rest != "" || isDir && kind == snapshot.Absent); hidden {
+		if rule, hidden := rules.Hides(at.Path, step, exists || rest != "" || isDir && kind == snapshot.Absent, &m.spent.Steps); hidden {
 			return rule, true, nil
 		}
 		at = Place{snapshot.Join(at.Path, step), rules}
