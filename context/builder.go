@@ -7,9 +7,11 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/situate-dev/situate/agentsmd"
 	"github.com/situate-dev/situate/context/tokens"
+	"github.com/situate-dev/situate/internal/parallel"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/secrets"
@@ -25,7 +27,7 @@ type Options struct {
 	Counter tokens.Counter
 	// Builtin has the host's own profiles and skills, laid out as a global
 	// folder. It is the widest rung, and NewBuilder reads it once.
-	Builtin fs.FS
+	Builtin fs.FS `json:"-"`
 	// Instructions says which file names are read, as alternatives or in
 	// addition. Only Names, Additions, Files and SkillFolders count.
 	Instructions agentsmd.Options
@@ -46,12 +48,15 @@ type Options struct {
 func (o Options) Format(state fmt.State, verb rune) {
 	type fields Options
 	o.MaskOnly = slices.Repeat([]string{"***"}, len(o.MaskOnly))
+	if o.Builtin != nil {
+		o.Builtin = unprinted{}
+	}
 	fmt.Fprintf(state, fmt.FormatString(state, verb), fields(o))
 }
 
 // ContextBuilder builds turns, and remembers what it read for the next one. Use
 // one for the whole process. It is safe for concurrent use, and runs no
-// goroutine between calls.
+// goroutine between calls, except to wind up one that was cancelled.
 type ContextBuilder struct {
 	// fmt follows at most one pointer below the top, and every secret lies
 	// behind two, so printing a builder shows none.
@@ -68,6 +73,8 @@ type builder struct {
 	folders  *folders
 	homeless *results // of requests with no folder on disk
 	history  *history
+	// rebuilding is held for reading by every rebuild, so that Close can wait.
+	rebuilding sync.RWMutex
 }
 
 // NewBuilder returns a builder. It fails if an option is invalid or Builtin
@@ -103,13 +110,18 @@ func NewBuilder(opts Options) (*ContextBuilder, error) {
 	if !opts.NoWatches {
 		b.folders.watcher = snapshot.NewWatcher(0)
 	}
-	b.history.sets.size = maxHistories
+	b.history.folders.size, b.history.owners.size = maxHistories, maxHistories
 	return &ContextBuilder{b}, nil
 }
 
-// Close frees the builder's memory and descriptors. Turns stay usable.
+// Close waits for running builds, and frees the builder's memory and
+// descriptors. Turns stay usable.
 func (b *ContextBuilder) Close() error {
+	b.rebuilding.Lock()
+	defer b.rebuilding.Unlock()
 	b.homeless.clear()
+	b.history.folders.clear()
+	b.history.owners.clear()
 	return b.folders.close()
 }
 
@@ -119,7 +131,8 @@ func (b *ContextBuilder) Close() error {
 //
 // A bad file costs only that file: see [Turn.Diagnostics]. Build fails only if a
 // folder or an existing secrets file cannot be read, the request is invalid
-// (a [*BudgetError] among others), or ctx ends.
+// (a [*BudgetError] among others), or ctx ends. Then it returns at once, and a
+// call of the host's FS, Matcher or Counter may still be running.
 func (b *ContextBuilder) Build(ctx context.Context, req Request) (*Turn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -130,10 +143,25 @@ func (b *ContextBuilder) Build(ctx context.Context, req Request) (*Turn, error) 
 	}
 	var space [512]byte
 	key := req.appendKey(space[:0], &at)
-	if last := b.resultsOf(&at).turns.hot(key.whole); last != nil && last.current(ctx) {
+	if last := b.resultsOf(&at).turns.hot(key.whole); last != nil && last.owner == b.history.ownerNow(req.SecretsOwner) && last.current(ctx) {
 		return last.turn, nil
 	}
-	return b.rebuild(ctx, req, at, key.strings())
+	return b.rebuildAside(ctx, req.clone(), at, key.strings())
+}
+
+// rebuildAside does not wait for rebuild once ctx has ended. Masking a huge
+// file, loading a vocabulary or reading a slow disk cannot be interrupted.
+func (b *builder) rebuildAside(ctx context.Context, req Request, at place, keys cacheKeys) (*Turn, error) {
+	return parallel.Aside(ctx, func() (*Turn, error) {
+		if !b.rebuilding.TryRLock() {
+			return nil, ErrClosed
+		}
+		defer b.rebuilding.RUnlock()
+		if b.folders.closed.Load() {
+			return nil, ErrClosed
+		}
+		return b.rebuild(ctx, req, at, keys)
+	})
 }
 
 // maskError masks err with vault, or with what is known without one.

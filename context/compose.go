@@ -3,6 +3,7 @@ package projectctx
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -87,12 +88,12 @@ func (c *composer) hostSections(stable bool) {
 	}
 }
 
-func (c *composer) composeStable(g *gathering) {
+func (c *composer) composeStable(g *gathering, maxFieldBytes int) {
 	source, own := &g.stable, cmp.Or(g.setting.project, &project.Project{})
 	c.reportStable(g)
 
 	c.add(SectionGlobal, prompt.Rule, "", func(b *prompt.Block) { c.rules(b, globalPrefix, source.Global.Root) })
-	c.header(g, own)
+	c.header(g, own, maxFieldBytes)
 	c.add(SectionAgentsMD, prompt.Rule, "", func(b *prompt.Block) {
 		c.rules(b, "", source.Chain.Root)
 		c.rules(b, workPrefix, source.WorkChain.Root)
@@ -137,28 +138,31 @@ func (c *composer) reportStable(g *gathering) {
 	c.report("", slices.Concat(g.stable.Chain.Diagnostics, g.stable.Problems, g.setting.secrets.problems, g.setting.scope.Diagnostics()))
 	for _, name := range c.req.Omit {
 		if !slices.Contains(sectionNames, name) && !slices.ContainsFunc(c.req.Sections, func(s Section) bool { return s.Name == name }) {
-			c.report("", []Diagnostic{diag.Warn(diag.Unavailable, "", 0, fmt.Sprintf("there is no section %q to omit", name))})
+			c.report("", []Diagnostic{diag.Warn(diag.Unavailable, "", 0, fmt.Sprintf("there is no section %q to omit", c.mask(name)))})
 		}
 	}
 }
 
-// header adds the project block and the instructions field.
-func (c *composer) header(g *gathering, own *project.Project) {
-	// Every budget must hold the project block, so a long field goes with the
-	// instructions, where it can be cut.
-	const maxFieldBytes = 400
-	var short prompt.Block
-	fields := [][2]string{{"path", g.at.shownAs}, {"title", own.Title}, {"description", own.Description}, {"goal", own.Goal}, {"git", own.GitURL}}
-	if g.at.project != nil && g.at.work != nil {
-		fields = append(fields, [2]string{"working folder", g.at.workShownAs() + " (the tree and work: paths start here)"})
-	}
-	var longText []string
-	for _, field := range fields {
-		if name, value := field[0], field[1]; len(value) > maxFieldBytes {
+// header adds the project block, and the instructions with any longer field.
+func (c *composer) header(g *gathering, own *project.Project, maxFieldBytes int) {
+	var (
+		short    prompt.Block
+		longText []string
+	)
+	field := func(name, value string, maxBytes int) {
+		if len(c.mask(value)) > maxBytes {
 			longText = append(longText, name+": "+value)
 		} else if strings.TrimSpace(value) != "" {
 			c.entry(&short, name, "", value)
 		}
+	}
+	field("path", g.at.shownAs, math.MaxInt)
+	field("title", own.Title, maxFieldBytes)
+	field("description", own.Description, maxFieldBytes)
+	field("goal", own.Goal, maxFieldBytes)
+	field("git", own.GitURL, maxFieldBytes)
+	if g.at.project != nil && g.at.work != nil {
+		field("working folder", g.at.workShownAs()+" (the tree and work: paths start here)", math.MaxInt)
 	}
 	intro := "Work inside this folder. Do not rename it"
 	if len(own.Layouts) > 0 {

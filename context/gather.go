@@ -13,6 +13,7 @@ import (
 	"github.com/situate-dev/situate/agentsmd"
 	"github.com/situate-dev/situate/context/include"
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/glob"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/scope"
@@ -45,9 +46,12 @@ type gathering struct {
 	last    *stablePart // for the same request; may be nil
 
 	readings []reading
-	setting  setting
-	stable   stableSource
-	volatile volatileSource
+	owner    *pastSecrets
+	// projectResolved is the project's path after links.
+	projectResolved string
+	setting         setting
+	stable          stableSource
+	volatile        volatileSource
 }
 
 func (g *gathering) read(ctx context.Context, f *folder, use func(*snapshot.View, surroundings) error) error {
@@ -154,6 +158,7 @@ func (g *gathering) readProject(ctx context.Context, v *snapshot.View, around su
 		return err
 	}
 	g.settle(own)
+	g.projectResolved = around.resolved
 
 	opts := g.chainOptions(g.at.project, around, said)
 	opts.SkipRoot = !own.IncludeAgentsMD
@@ -173,8 +178,12 @@ func (g *gathering) readProject(ctx context.Context, v *snapshot.View, around su
 }
 
 func (g *gathering) readWork(ctx context.Context, v *snapshot.View, around surroundings, said []string) (err error) {
+	_, inside := g.at.workInside()
+	if _, stillInside := within(g.projectResolved, around.resolved); inside && !stillInside {
+		return errors.New("the working folder is a link that leads outside the project")
+	}
 	// Inside the project, the project's chain has passed through it already.
-	if _, inside := g.at.workInside(); !inside {
+	if !inside {
 		said = slices.Concat(said, textsOf(g.stable.Chain.Root), textsOf(g.stable.Chain.Always))
 		found, err := agentsmd.Chain(ctx, v, g.chainOptions(g.at.work, around, said))
 		if err != nil {
@@ -242,6 +251,11 @@ func (g *gathering) readIncludes(ctx context.Context, v *snapshot.View, around s
 	if !settings.Enabled || !g.req.wants(SectionIncludes) {
 		return nil
 	}
+	if _, err := glob.Compile(strings.ToLower(settings.Pattern)); err != nil {
+		from := settings.Keys["name_pattern"]
+		g.stable.Problems = append(g.stable.Problems, diag.Warn(diag.Malformed, from.File(), from.Line, "name_pattern is not used: "+err.Error()))
+		settings.Pattern = include.DefaultPattern
+	}
 	type key struct{}
 	type variant struct {
 		pattern, ignore                       string
@@ -285,11 +299,18 @@ func (g *gathering) readTree(ctx context.Context, v *snapshot.View, around surro
 	return err
 }
 
+// maxTreeLines holds whatever a project asks for, since it may be a stranger's.
+const maxTreeLines = 10_000
+
 func (s setting) fileStructure() project.FileStructure {
 	if s.project == nil {
 		return project.DefaultFileStructure()
 	}
-	return s.project.FileStructure
+	settings := s.project.FileStructure
+	if settings.MaxLines == 0 || settings.MaxLines > maxTreeLines {
+		settings.MaxLines = maxTreeLines
+	}
+	return settings
 }
 
 func (b *builder) treeOptions(s setting, around surroundings) tree.Options {

@@ -3,6 +3,7 @@ package projectctx
 import (
 	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 	"strings"
@@ -38,6 +39,7 @@ func (r *results) clear() {
 type builtTurn struct {
 	turn     *Turn
 	readings []reading
+	owner    *pastSecrets
 }
 
 func (t *builtTurn) current(ctx context.Context) bool {
@@ -95,7 +97,7 @@ func (b *builder) rebuild(ctx context.Context, req Request, at place, keys cache
 	if err != nil {
 		return nil, err
 	}
-	built := &builtTurn{readings: g.readings}
+	built := &builtTurn{readings: g.readings, owner: g.owner}
 	if last := g.results.turns.get(keys.turn); last != nil && last.turn.stable == stable && last.turn.volatile.equal(g.volatile) {
 		built.turn = last.turn
 	} else if built.turn, err = g.fitVolatile(ctx, stable); err != nil {
@@ -120,17 +122,27 @@ func (g *gathering) fitStable(ctx context.Context) (_ *stablePart, err error) {
 		return g.last, nil
 	}
 	s := &stablePart{setting: g.setting, source: g.stable, budget: prompt.Budget{MaxTokens: g.req.MaxTokens, Counter: g.counter}}
-	c := g.composer()
-	c.composeStable(g)
-	s.problems = diag.Sorted(c.problems)
-	s.part, err = prompt.FitStable(ctx, prompt.Content{Blocks: c.blocks, Skipped: s.problems}, s.budget)
+	// No budget cuts the project block, so a long field goes with the instructions
+	// instead. If a stranger's fields still overflow it, only short ones stay.
+	for _, maxFieldBytes := range []int{400, 40} {
+		c := g.composer()
+		c.composeStable(g, maxFieldBytes)
+		s.problems = diag.Sorted(c.problems)
+		s.part, err = prompt.FitStable(ctx, prompt.Content{Blocks: c.blocks, Skipped: s.problems}, s.budget)
+		if _, overflows := errors.AsType[*BudgetError](err); !overflows {
+			break
+		}
+	}
 	return s, err
 }
 
 func (g *gathering) fitVolatile(ctx context.Context, stable *stablePart) (*Turn, error) {
 	c := g.composer()
 	c.composeVolatile(g)
-	problems := slices.DeleteFunc(diag.Sorted(c.problems), func(d Diagnostic) bool { return slices.Contains(stable.problems, d) })
+	problems := slices.DeleteFunc(diag.Sorted(c.problems), func(d Diagnostic) bool {
+		_, said := slices.BinarySearchFunc(stable.problems, d, diag.Compare)
+		return said
+	})
 	part, err := stable.part.FitVolatile(ctx, prompt.Content{Blocks: c.blocks, Skipped: problems})
 	if err != nil {
 		return nil, err

@@ -97,6 +97,19 @@ func (r *Request) check() error {
 	return nil
 }
 
+// clone returns a request that the caller's later changes do not reach.
+func (r Request) clone() Request {
+	r.Secrets, r.Trust.Hashes = maps.Clone(r.Secrets), slices.Clone(r.Trust.Hashes)
+	r.Paths, r.Omit, r.Sections = slices.Clone(r.Paths), slices.Clone(r.Omit), slices.Clone(r.Sections)
+	host := &r.Host
+	host.ProjectCollections, host.ProfileFolders = slices.Clone(host.ProjectCollections), maps.Clone(host.ProfileFolders)
+	host.ProfileCollections = maps.Clone(host.ProfileCollections)
+	for profile, names := range host.ProfileCollections {
+		host.ProfileCollections[profile] = slices.Clone(names)
+	}
+	return r
+}
+
 func (r *Request) wants(section string) bool { return !slices.Contains(r.Omit, section) }
 
 // requestKey encodes a request so that no two are alike. Its first bytes are

@@ -1,7 +1,6 @@
 package projectctx
 
 import (
-	"maps"
 	"reflect"
 	"slices"
 	"sync"
@@ -31,37 +30,61 @@ func (s secretSet) sources() []secrets.Source {
 	}
 }
 
+func (s secretSet) vault() *secrets.Vault {
+	vault, _ := secrets.Stack(s.sources()...)
+	return vault
+}
+
 // maxHistories is how many origins' retired values are certain to be kept. They
 // are small, so they outlast the folders that are kept warm.
 const maxHistories = 4096
 
 // history keeps the values that each origin has had, to go on masking them.
 type history struct {
-	mu   sync.Mutex
-	sets cache[pastSecrets]
+	mu              sync.Mutex
+	folders, owners cache[pastSecrets]
 }
 
+// pastSecrets is replaced whenever its origin shows a value that is new.
 type pastSecrets struct {
-	last    secretSet
-	retired *secrets.Vault // nil until the set first changes
+	last secretSet      // guarded by history.mu
+	seen *secrets.Vault // nil while last is all that there has been
 }
 
-// record notes an origin's current secrets, and returns its earlier ones.
-func (h *history) record(origin string, now secretSet) *secrets.Vault {
+// record notes an origin's current secrets. It returns nil if it never had any.
+func (h *history) record(origins *cache[pastSecrets], origin string, now secretSet) *pastSecrets {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	past := h.sets.get(origin)
+	past := origins.get(origin)
 	switch {
 	case past == nil && now.file == nil && len(now.values)+len(now.credentials) == 0:
 		return nil
 	case past == nil:
-		past = &pastSecrets{last: now}
+		past = &pastSecrets{}
 	case !reflect.DeepEqual(past.last, now):
-		replaced, _ := secrets.Stack(past.last.sources()...)
-		past = &pastSecrets{now, replaced.Remembering(past.retired)}
+		seen, current := past.seen, now.vault()
+		if seen == nil {
+			seen = past.last.vault()
+		}
+		if seen.Remembering(current) != seen {
+			seen = current.Remembering(seen)
+		}
+		if seen != past.seen {
+			past = &pastSecrets{seen: seen}
+		}
 	}
-	h.sets.put(origin, past)
-	return past.retired
+	past.last = now
+	origins.put(origin, past)
+	return past
+}
+
+// ownerNow returns what record last returned for a request's owner. A turn that
+// was built with another may lack a value, though no folder has changed.
+func (h *history) ownerNow(owner string) *pastSecrets {
+	if owner == "" {
+		return nil
+	}
+	return h.owners.get(owner)
 }
 
 // stacked is a vault and what it was made of.
@@ -76,20 +99,24 @@ type stacked struct {
 func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 	next := &stacked{sets: []secretSet{
 		secretsOf(g.builtin, builtinPrefix), secretsOf(global, globalPrefix), secretsOf(own, ""),
-		{path: "Request.Secrets", values: maps.Clone(g.req.Secrets)},
+		{path: "Request.Secrets", values: g.req.Secrets},
 		*g.maskOnly,
 	}}
-	remember := func(kind, name string, set secretSet) {
+	remember := func(origins *cache[pastSecrets], kind, name string, set secretSet) (past *pastSecrets) {
 		if name != "" {
-			next.retired = append(next.retired, g.history.record(kind+name, set))
+			past = g.history.record(origins, kind+name, set)
 		}
+		if past != nil && past.seen != nil {
+			next.retired = append(next.retired, past.seen)
+		}
+		return past
 	}
-	remember("global ", g.at.global.name(), next.sets[1])
-	remember("project ", g.at.project.name(), next.sets[2])
+	remember(&g.history.folders, "global ", g.at.global.name(), next.sets[1])
+	remember(&g.history.folders, "project ", g.at.project.name(), next.sets[2])
 	if g.req.FS != nil {
-		remember("id ", g.req.ID, next.sets[2])
+		remember(&g.history.folders, "id ", g.req.ID, next.sets[2])
 	}
-	remember("owner ", g.req.SecretsOwner, next.sets[3])
+	g.owner = remember(&g.history.owners, "", g.req.SecretsOwner, next.sets[3])
 
 	if last := g.results.vaults.get(g.keys.vault); last != nil && slices.Equal(last.retired, next.retired) && reflect.DeepEqual(last.sets, next.sets) {
 		next = last

@@ -13,7 +13,7 @@ import (
 // Code names a kind of diagnostic. Codes are stable; causes are not.
 type Code string
 
-// The codes. docs/diagnostics.md describes them for users.
+// The codes. docs/turns.md describes them for users.
 const (
 	Unreadable  Code = "unreadable"   // the system refused a read
 	NotRegular  Code = "not-regular"  // a FIFO, device or folder where a file belongs
@@ -109,15 +109,18 @@ func disruptsLine(r rune) bool {
 // Sorted returns the diagnostics of all lists by path and line, each once.
 func Sorted(lists ...[]Diagnostic) []Diagnostic {
 	all := slices.Concat(lists...)
-	slices.SortStableFunc(all, func(a, b Diagnostic) int {
-		return cmp.Or(
-			strings.Compare(a.Path, b.Path),
-			cmp.Compare(a.Line, b.Line),
-			cmp.Compare(a.Code, b.Code),
-			strings.Compare(a.Cause, b.Cause),
-		)
-	})
+	slices.SortStableFunc(all, Compare)
 	return slices.Compact(all)
+}
+
+// Compare is the order of [Sorted].
+func Compare(a, b Diagnostic) int {
+	return cmp.Or(
+		strings.Compare(a.Path, b.Path),
+		cmp.Compare(a.Line, b.Line),
+		cmp.Compare(a.Code, b.Code),
+		strings.Compare(a.Cause, b.Cause),
+	)
 }
 
 // Masked returns a copy of list with mask applied to every path and cause.

@@ -1,4 +1,4 @@
-// Package parallel spreads a loop over the processors.
+// Package parallel runs work on other goroutines.
 package parallel
 
 import (
@@ -15,10 +15,11 @@ func Each(ctx context.Context, n int, do func(i int) error) error {
 	var (
 		next    atomic.Int64
 		failure atomic.Pointer[error]
+		crashed atomic.Pointer[crash]
 		helpers sync.WaitGroup
 	)
-	work := func() {
-		for failure.Load() == nil && ctx.Err() == nil {
+	loop := func() {
+		for failure.Load() == nil && crashed.Load() == nil && ctx.Err() == nil {
 			i := int(next.Add(1)) - 1
 			if i >= n {
 				return
@@ -29,6 +30,7 @@ func Each(ctx context.Context, n int, do func(i int) error) error {
 			}
 		}
 	}
+	work := func() { crashed.CompareAndSwap(nil, guarded(loop)) }
 	if n > 1 {
 		for range min(n, runtime.GOMAXPROCS(0)) - 1 {
 			helpers.Go(work)
@@ -36,6 +38,7 @@ func Each(ctx context.Context, n int, do func(i int) error) error {
 	}
 	work()
 	helpers.Wait()
+	crashed.Load().resume()
 	if err := failure.Load(); err != nil {
 		return *err
 	}
