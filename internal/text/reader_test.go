@@ -1,6 +1,7 @@
 package text_test
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -184,4 +185,37 @@ func FuzzLinks(f *testing.F) {
 			require.Equal(t, "ok", file.Text)
 		}
 	})
+}
+
+func TestLinkMazeCostsItsSize(t *testing.T) {
+	detour := strings.Repeat("d/../", 800)
+	maze := files{"d/": "", "0": "the end"}
+	for i := range 600 {
+		maze[fmt.Sprint(i+1)] = fmt.Sprint("-> ", detour, i)
+	}
+	r := text.NewReader(t.Context(), maze.FS(), text.Options{})
+	for range 1000 { // 64 million steps, if each read walked the links again
+		file, _ := r.Read("40")
+		require.Equal(t, "the end", file.Text)
+	}
+	_, ok := r.Read("600")
+	assert.False(t, ok)
+	assert.Equal(t, diag.Limit, r.Diagnostics()[0].Code)
+}
+
+func TestImportsStopAtTheLimitOnIgnoreRules(t *testing.T) {
+	project, rules := files{}, strings.Repeat("a\n", 50_000)
+	for i := range 8 {
+		project[fmt.Sprint(i, "/.gitignore")], project[fmt.Sprint(i, "/x")] = rules, "text"
+	}
+	r := text.NewReader(t.Context(), project.FS(), text.Options{})
+	for range 10 { // a folder's rules count once
+		_, ok := r.Import("0/x")
+		require.True(t, ok)
+	}
+	for i := range 8 {
+		r.Import(fmt.Sprint(i, "/x"))
+	}
+	require.NotEmpty(t, r.Diagnostics())
+	assert.Equal(t, diag.Limit, r.Diagnostics()[0].Code)
 }
