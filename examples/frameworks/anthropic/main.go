@@ -38,7 +38,7 @@ func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) erro
 func newThread(c *chat.Chat, cfg demo.Config) *situatedThread {
 	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(cfg.ModelURL), option.WithAPIKey(cfg.Key))
 	return &situatedThread{chat: c, BetaMessageThread: client.Beta.Messages.NewThread(anthropic.BetaMessageThreadCreateParams{
-		Model:        anthropic.Model(cfg.Model),
+		Model:        cfg.Model,
 		MaxTokens:    4096,
 		System:       system(c),
 		CacheControl: anthropic.NewBetaCacheControlEphemeralParam(), // caches the history too
