@@ -1,83 +1,95 @@
 package match
 
 import (
-	"bytes"
+	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
-// automaton is an Aho-Corasick trie in breadth-first order. The children of a
-// node are adjacent, so it takes 17 bytes a node and is built in one pass.
+// automaton is an Aho-Corasick trie in depth-first order, so building it is
+// little more than copying the sorted patterns. Few nodes are ever visited, so
+// each gets its links on the first visit.
 type automaton struct {
-	kind    Kind
-	nodes   []node // the root first, and a sentinel last
-	labels  []byte // the byte that leads to each node
-	root    [256]int32
-	longest int
+	kind     Kind
+	nodes    []node         // the root first
+	branches map[edge]int32 // every child but the first, which follows its parent
+	root     [256]int32
+	longest  int
 }
 
+type edge struct{ parent, label int32 }
+
 type node struct {
-	children int32 // the first child; the next node's value ends the list
-	fail     int32 // the longest proper suffix that is a node too
-	depth    int32
-	found    int32 // the longest pattern that ends here, or -1
+	// The links are the same whoever computes them. found is stored before fail.
+	fail  atomic.Int32 // 1 + the longest proper suffix that is a node too; 0 until linked
+	found atomic.Int32 // 1 + the longest pattern that ends here; 0 if none
+
+	depth       int32
+	label       byte // the byte that leads here
+	leaf, forks bool
 }
 
 // newAutomaton takes the patterns with these indices, which it reorders.
 func newAutomaton(kind Kind, patterns []Pattern, order []int32) *automaton {
-	slices.SortFunc(order, func(a, b int32) int {
-		if c := strings.Compare(patterns[a].Text, patterns[b].Text); c != 0 {
-			return c
-		}
-		return int(a - b)
-	})
-	a := &automaton{kind: kind}
-	texts, size := make([]string, len(order)), 2
+	shared, size := make([]int, len(order)), 1 // how much each has in common with the one before
+	sortByText(patterns, order)
 	for i, p := range order {
-		texts[i] = patterns[p].Text
-		size += len(texts[i])
 		if i > 0 {
-			size -= commonPrefix(texts[i-1], texts[i])
+			shared[i] = commonPrefix(patterns[order[i-1]].Text, patterns[p].Text)
 		}
-		a.longest = max(a.longest, len(texts[i]))
+		size += len(patterns[p].Text) - shared[i]
 	}
-	a.nodes, a.labels = make([]node, size), make([]byte, size)
-	a.nodes[0].found = -1
-
-	// Each node of a level stands for the range of texts that go on from it.
-	type textRange struct{ from, to int32 }
-	level, next := []textRange{{0, int32(len(texts))}}, []textRange(nil)
-	parent, child := int32(0), int32(1)
-	for depth := 0; len(level) > 0; depth++ {
-		for _, r := range level {
-			a.nodes[parent].children = child
-			for from := r.from; from < r.to; child++ {
-				label, to := texts[from][depth], from+1
-				for to < r.to && texts[to][depth] == label {
-					to++
-				}
-				n := node{depth: int32(depth + 1)}
-				if parent == 0 {
-					a.root[label] = child
-				} else {
-					n.fail = a.step(a.nodes[parent].fail, label)
-				}
-				n.found = a.nodes[n.fail].found
-				if len(texts[from]) == depth+1 {
-					n.found = order[from]
-				}
-				for from < to && len(texts[from]) == depth+1 {
-					from++
-				}
-				a.nodes[child], a.labels[child] = n, label
-				next, from = append(next, textRange{from, to}), to
-			}
-			parent++
+	a := &automaton{kind: kind, nodes: make([]node, size), branches: make(map[edge]int32, len(order))}
+	path, next := []int32{0}, int32(1) // path holds the nodes of the last pattern
+	for i, p := range order {
+		text := patterns[p].Text
+		if shared[i] == len(text) {
+			continue // a repeat
 		}
-		level, next = next, level[:0]
+		path = path[:shared[i]+1]
+		switch parent, label := path[shared[i]], text[shared[i]]; {
+		case parent == 0:
+			a.root[label] = next
+		case a.nodes[parent].leaf:
+			a.nodes[parent].leaf = false
+		default:
+			a.nodes[parent].forks, a.branches[edge{parent, int32(label)}] = true, next
+		}
+		for depth := shared[i]; depth < len(text); depth++ {
+			a.nodes[next].depth, a.nodes[next].label = int32(depth+1), text[depth]
+			path, next = append(path, next), next+1
+		}
+		a.nodes[next-1].leaf = true
+		a.nodes[next-1].found.Store(p + 1)
+		a.longest = max(a.longest, len(text))
 	}
-	a.nodes[parent].children = child
 	return a
+}
+
+// sortByText keeps equal texts in order. Comparing their first bytes as a
+// number mostly spares a visit to the texts, which lie all over memory.
+func sortByText(patterns []Pattern, order []int32) {
+	type key struct {
+		start uint64
+		index int32
+	}
+	keys := make([]key, len(order))
+	for i, p := range order {
+		var start [8]byte
+		copy(start[:], patterns[p].Text)
+		keys[i] = key{binary.BigEndian.Uint64(start[:]), p}
+	}
+	slices.SortFunc(keys, func(a, b key) int {
+		if a.start != b.start {
+			return cmp.Compare(a.start, b.start)
+		}
+		return cmp.Or(strings.Compare(patterns[a.index].Text, patterns[b.index].Text), int(a.index-b.index))
+	})
+	for i, k := range keys {
+		order[i] = k.index
+	}
 }
 
 func commonPrefix(a, b string) int {
@@ -88,24 +100,53 @@ func commonPrefix(a, b string) int {
 	return n
 }
 
+// step returns the state after b. Every state it returns is linked, as are its suffixes.
 func (a *automaton) step(state int32, b byte) int32 {
-	for ; state != 0; state = a.nodes[state].fail {
-		from, to := a.nodes[state].children, a.nodes[state+1].children
-		if to-from == 1 {
-			if a.labels[from] == b {
-				return from
+	for {
+		if child := a.child(state, b); child != 0 {
+			if a.nodes[child].fail.Load() == 0 {
+				a.link(state, child)
 			}
-		} else if i := bytes.IndexByte(a.labels[from:to], b); i >= 0 {
-			return from + int32(i)
+			return child
 		}
+		if state == 0 {
+			return 0
+		}
+		state = a.suffix(state)
 	}
-	return a.root[b]
 }
+
+// child returns 0 if there is none.
+func (a *automaton) child(state int32, b byte) int32 {
+	switch n := &a.nodes[state]; {
+	case state == 0:
+		return a.root[b]
+	case !n.leaf && a.nodes[state+1].label == b:
+		return state + 1
+	case n.forks:
+		return a.branches[edge{state, int32(b)}]
+	}
+	return 0
+}
+
+func (a *automaton) link(parent, child int32) {
+	n, suffix := &a.nodes[child], int32(0)
+	if parent != 0 {
+		suffix = a.step(a.suffix(parent), n.label)
+	}
+	n.found.CompareAndSwap(0, a.nodes[suffix].found.Load())
+	n.fail.Store(suffix + 1)
+}
+
+func (a *automaton) suffix(state int32) int32 { return a.nodes[state].fail.Load() - 1 }
+
+// found returns the longest pattern that ends at state, or -1.
+func (a *automaton) found(state int32) int32 { return a.nodes[state].found.Load() - 1 }
 
 // growing returns the longest suffix of state that a pattern goes on from.
 func (a *automaton) growing(state int32) int32 {
-	for state != 0 && a.nodes[state].children == a.nodes[state+1].children {
-		state = a.nodes[state].fail
+	for a.nodes[state].leaf {
+		state = a.suffix(state)
 	}
 	return state
 }

@@ -157,7 +157,7 @@ func (s *Scanner) read(text []byte, skipping bool) {
 			l.fed++
 		}
 		state := l.step(l.state, b)
-		if found := l.nodes[state].found; found >= 0 {
+		if found := l.found(state); found >= 0 {
 			s.add(Span{s.back(l, int(s.set.lengths[found])), s.pos, int(found)})
 			state = l.growing(state)
 		}
