@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -62,7 +63,7 @@ func randomCase(r *rand.Rand) (patterns []Pattern, text string) {
 	alphabet := []string{"ab", "abcd", "abcdefghijklmnopqr"}[r.IntN(3)]
 	count, spread := 1+r.IntN(4), 14
 	if r.IntN(10) == 0 {
-		count, spread = 2*maxShortHeads, 1+r.IntN(4)
+		count, spread = 2*maxAnchors, 1+r.IntN(4)
 	}
 	for range count {
 		p := Pattern{randomText(r, alphabet, 4+r.IntN(spread)), Kind(r.IntN(int(kinds)))}
@@ -123,5 +124,23 @@ func TestGapsAreBounded(t *testing.T) {
 		assert.Equal(t, want == 0, s.Undecided() == len(text))
 		s.Scan([]byte(text+"efgh"), true)
 		assert.Len(t, s.Spans, want)
+	}
+}
+
+func TestScannersShareASetWhileItIsLinked(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 100 {
+		patterns, text := randomCase(r)
+		alone, shared := Compile(patterns).NewScanner(), Compile(patterns)
+		alone.Scan([]byte(text), true)
+		var group sync.WaitGroup
+		for range 4 {
+			group.Go(func() {
+				s := shared.NewScanner()
+				s.Scan([]byte(text), true)
+				assert.Equal(t, alone.Spans, s.Spans)
+			})
+		}
+		group.Wait()
 	}
 }

@@ -92,7 +92,10 @@ func (s *Scanner) Drop(n int) {
 // Scan reads to the end of text. If final, no more follows.
 func (s *Scanner) Scan(text []byte, final bool) {
 	type candidate struct{ first, last int }
-	ahead := [...]candidate{{-1, -1}, {-1, -1}, {-1, -1}, {-1, -1}} // one for each sieve
+	var ahead [maxAnchors + 2]candidate // one for each sieve
+	for i := range s.set.sieves {
+		ahead[i].last = -1
+	}
 	// Matches that an earlier call left open are followed to their end.
 	for through := s.pos - 1; s.pos < len(text); {
 		from := s.Undecided()

@@ -38,6 +38,15 @@ type Pattern struct {
 	Kind Kind
 }
 
+// head returns the start of the pattern that the text must follow byte for byte, folds apart.
+func (p Pattern) head() string {
+	if p.Kind != Spaced {
+		return p.Text
+	}
+	head, _, _ := strings.Cut(p.Text, " ")
+	return head
+}
+
 // Set is a compiled list of patterns. It is immutable.
 type Set struct {
 	lengths  []int32
@@ -49,22 +58,14 @@ type Set struct {
 func Compile(patterns []Pattern) *Set {
 	set := &Set{lengths: make([]int32, len(patterns))}
 	var byKind [kinds][]int32
-	var long, short []string
-	var tiny byteSieve
+	long, short := make([]string, 0, len(patterns)), []Pattern(nil)
 	for i, p := range patterns {
 		set.lengths[i] = int32(len(p.Text))
 		byKind[p.Kind] = append(byKind[p.Kind], int32(i))
-		head := p.Text
-		if p.Kind == Spaced {
-			head, _, _ = strings.Cut(head, " ")
-		}
-		switch {
-		case len(head) >= 7: // enough for four bytes in every four
+		if head := p.head(); len(head) >= 7 { // enough for four bytes in every four
 			long = append(long, head)
-		case len(head) >= 4:
-			short = append(short, head)
-		default:
-			tiny.add(head[0])
+		} else {
+			short = append(short, p)
 		}
 	}
 	for kind, order := range byKind {
@@ -72,19 +73,39 @@ func Compile(patterns []Pattern) *Set {
 			set.automata = append(set.automata, newAutomaton(Kind(kind), patterns, order))
 		}
 	}
+	set.sieves = shortSieves(short)
 	if len(long) > 0 {
 		set.sieves = append(set.sieves, newGramSieve(long))
-	}
-	if len(short) > 0 {
-		set.sieves = append(set.sieves, newShortSieve(short))
-	}
-	if len(tiny.all) > 0 {
-		set.sieves = append(set.sieves, &tiny)
 	}
 	if len(byKind[Folded]) > 0 {
 		set.sieves = append(set.sieves, foldSieve{})
 	}
 	return set
+}
+
+func shortSieves(patterns []Pattern) (sieves []sieve) {
+	if len(patterns) <= maxAnchors {
+		for _, p := range patterns {
+			sieves = append(sieves, newAnchorSieve(p))
+		}
+		return sieves
+	}
+	var heads []string
+	var tiny byteSieve
+	for _, p := range patterns {
+		if head := p.head(); len(head) >= 4 {
+			heads = append(heads, head)
+		} else {
+			tiny[head[0]] = true
+		}
+	}
+	if len(heads) > 0 {
+		sieves = append(sieves, newGramSieve(heads))
+	}
+	if len(heads) < len(patterns) {
+		sieves = append(sieves, &tiny)
+	}
+	return sieves
 }
 
 // Collapse trims text and turns each run of ASCII white space into one space.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // headSize is the most of a pattern's start that any sieve needs to see.
@@ -108,74 +109,64 @@ func (s *gramSieve) skip(text []byte, at int) int {
 	return at
 }
 
-// shortSieve serves a few heads that are too short to sample every fourth byte.
-// It compares eight places at a time with three bytes of each head.
-type shortSieve []shortHead
+// anchorSieve serves one pattern whose head is too short to sample every fourth
+// byte. It jumps to the head's rarest byte, which the processor finds far faster
+// than any table could.
+type anchorSieve struct {
+	start  string // the first bytes of the pattern
+	spaced bool
+	anchor int // an offset in the head
+}
 
-// maxShortHeads is about where hashing every position becomes faster.
-const maxShortHeads = 4
+// maxAnchors is about where hashing every position becomes faster.
+const maxAnchors = 6
 
-// shortHead holds the bytes at offsets 0, 1 and 3, each eight times over.
-type shortHead struct{ first, second, fourth uint64 }
+// commonBytes are those of prose and source code, the most frequent first.
+const commonBytes = " etrnsoai\t\nlcdupfhm.g,/()b\"v=y:_wx-k0T1SC{}ERAI2*"
 
-const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
-
-func newShortSieve(heads []string) sieve {
-	var s shortSieve
-	for _, head := range heads {
-		if h := (shortHead{uint64(head[0]) * lowBits, uint64(head[1]) * lowBits, uint64(head[3]) * lowBits}); !slices.Contains(s, h) {
-			if s = append(s, h); len(s) > maxShortHeads {
-				return newGramSieve(heads)
-			}
+func newAnchorSieve(p Pattern) *anchorSieve {
+	s := &anchorSieve{start: p.Text[:min(len(p.Text), headSize)], spaced: p.Kind == Spaced}
+	rarity := func(i int) uint { return uint(strings.IndexByte(commonBytes, p.Text[i])) } // -1 is the greatest
+	for i := range len(p.head()) {
+		if rarity(i) > rarity(s.anchor) {
+			s.anchor = i
 		}
 	}
 	return s
 }
 
-func (s shortSieve) next(text []byte, from int) (first, last int) {
-	for ; from+11 <= len(text); from += 8 {
-		block := text[from : from+11 : from+11]
-		a, b, d := binary.LittleEndian.Uint64(block), binary.LittleEndian.Uint64(block[1:]), binary.LittleEndian.Uint64(block[3:])
-		var zeros uint64
-		for _, h := range s {
-			differences := (a ^ h.first) | (b ^ h.second) | (d ^ h.fourth)
-			zeros |= (differences - lowBits) &^ differences
+func (s *anchorSieve) next(text []byte, from int) (first, last int) {
+	for ; from+s.anchor < len(text); from++ {
+		i := bytes.IndexByte(text[from+s.anchor:], s.start[s.anchor])
+		if i < 0 {
+			break
 		}
-		if zeros &= highBits; zeros != 0 { // the lowest bit marks the first byte that is zero
-			from += bits.TrailingZeros64(zeros) / 8
+		if from += i; s.mayStart(text[from:]) {
 			return from, from
-		}
-	}
-	for ; from+4 <= len(text); from++ {
-		for _, h := range s {
-			if text[from] == byte(h.first) && text[from+1] == byte(h.second) {
-				return from, from
-			}
 		}
 	}
 	return len(text), len(text)
 }
 
-// byteSieve serves heads too short to hash, such as the "{" of a JSON document.
-type byteSieve struct {
-	starts [256]bool
-	all    []byte
+// mayStart reports whether text agrees with the pattern's start as far as both go.
+func (s *anchorSieve) mayStart(text []byte) bool {
+	for i, at := 0, 0; i < len(s.start) && at < len(text); i, at = i+1, at+1 {
+		if s.spaced && s.start[i] == ' ' && isSpace(text[at]) {
+			for at+1 < len(text) && isSpace(text[at+1]) {
+				at++
+			}
+		} else if text[at] != s.start[i] {
+			return false
+		}
+	}
+	return true
 }
 
-func (s *byteSieve) add(b byte) {
-	if !s.starts[b] {
-		s.starts[b], s.all = true, append(s.all, b)
-	}
-}
+// byteSieve serves many heads too short to hash. It holds their first bytes.
+type byteSieve [256]bool
 
 func (s *byteSieve) next(text []byte, from int) (first, last int) {
-	if len(s.all) == 1 {
-		if i := bytes.IndexByte(text[from:], s.all[0]); i >= 0 {
-			return from + i, from + i
-		}
-		return len(text), len(text)
-	}
-	for from < len(text) && !s.starts[text[from]] {
+	for from < len(text) && !s[text[from]] {
 		from++
 	}
 	return from, from
