@@ -83,6 +83,7 @@ func (s statement) masked(vault *Vault) (shown statement, ok bool) {
 // Merge returns the file that results from saving an edited [File.Masked] view.
 // *** keeps the old value, *** for a new name is dropped, and a name that is
 // left out is deleted. The lines that the view hid keep their places.
+// A line that is commented out keeps its value.
 // A new line that does not parse is an error, since it may be a mistyped name.
 func (f *File) Merge(edited string) (*File, error) {
 	view := Parse([]byte(edited))
@@ -116,6 +117,9 @@ func (f *File) Merge(edited string) (*File, error) {
 		if s.kind == malformed && !existed {
 			return nil, fmt.Errorf("line %d: %s", s.line, s.problem())
 		}
+		if s.kind == disabled && !existed {
+			s.head = c.withValueForStars(s.head)
+		}
 		if last, found := c.current[s.name]; found && !existed {
 			was = old[last]
 		} else if !found && s.value == stars {
@@ -130,6 +134,19 @@ func (f *File) Merge(edited string) (*File, error) {
 		list = append(append(list, s), hiddenAfter[typedKeys[i]]...)
 	}
 	return f.rewritten(list)
+}
+
+// withValueForStars turns "# NAME=***" into a commented-out assignment of the old
+// value: whoever comments a line out means to bring it back.
+func (c *fileContent) withValueForStars(comment string) string {
+	text := commentText(comment)
+	s := readStatement(text)
+	last, found := c.current[s.name]
+	if !found || s.value != stars {
+		return comment
+	}
+	s.assign(quote(c.statements[last].value))
+	return strings.Replace(comment, text, s.text(), 1)
 }
 
 // restore puts back into an edited assignment what the view hid of the old one.

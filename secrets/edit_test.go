@@ -73,6 +73,15 @@ NEW=1
 	require.EqualError(t, err, "line 2: the line is not NAME=value")
 }
 
+func TestMergeKeepsAValueThatIsCommentedOut(t *testing.T) {
+	merged, err := secrets.Parse([]byte("A=\"one-1\ntwo-2\" # why\nB=2\n")).Merge("# A=*** # why\nB=***\n#C=***\n")
+	require.NoError(t, err)
+	assert.Equal(t, "# A=\"one-1\\ntwo-2\" # why\nB=2\n#C=***\n", string(merged.Bytes()))
+	assert.Equal(t, "B=***\n", merged.Masked())
+	vault, _ := secrets.Stack(secrets.FileSource("", merged))
+	assert.Equal(t, hidden, vault.Mask("one-1\ntwo-2"))
+}
+
 func randomEnv(r *rand.Rand) string {
 	pieces := []string{"A", "b", "C_D", "=", "=", "=", " ", "\n", "\n", "\nA=", "\nB=", "\r\n", "\r", "#", "# ", `"`, "'", `\`, "n",
 		"export ", "abc123xyz", "é", "\xff", "\u00a0", "***", "$A", "\ufeff"}
