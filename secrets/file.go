@@ -23,11 +23,12 @@ const MaxFileSize = 1 << 20
 
 const (
 	maxLines       = 50_000
+	maxValues      = 10_000 // those no longer in use included
 	maxDiagnostics = 100
 )
 
-// ErrTooLarge is the error for a file over [MaxFileSize] or 50,000 lines.
-var ErrTooLarge = errors.New("the file is larger than 1 MiB or 50,000 lines")
+// ErrTooLarge is the error for a file over [MaxFileSize], 50,000 lines or 10,000 values.
+var ErrTooLarge = errors.New("the file is larger than 1 MiB, 50,000 lines or 10,000 values")
 
 // File is a parsed .env file. It is immutable: an edit returns a new File.
 // A nil or zero File is empty. Printing or marshalling one shows names only,
@@ -55,10 +56,8 @@ type Entry struct {
 // It never fails: a line that does not parse is kept and gets a diagnostic.
 func Parse(data []byte) *File {
 	c := &fileContent{saved: string(data), current: map[string]int{}}
-	c.tooLarge = len(data) > MaxFileSize || max(strings.Count(c.saved, "\n"), strings.Count(c.saved, "\r")) > maxLines
-	if c.tooLarge {
-		c.diagnostics = []Diagnostic{diag.Skip(diag.TooLarge, "", 0, ErrTooLarge.Error())}
-		return &File{seal(c)}
+	if len(data) > MaxFileSize || max(strings.Count(c.saved, "\n"), strings.Count(c.saved, "\r")) > maxLines {
+		return tooLarge(c.saved)
 	}
 	c.statements = split(decode(data))
 	for i, s := range c.statements {
@@ -76,8 +75,14 @@ func Parse(data []byte) *File {
 		rest := diag.Skip(diag.Limit, "", c.diagnostics[maxDiagnostics].Line, fmt.Sprintf("%d more problems from this line on are not listed", more))
 		c.diagnostics = append(slices.Clone(c.diagnostics[:maxDiagnostics]), rest)
 	}
-	c.leftovers = findLeftovers(c.statements, c.current)
+	if c.leftovers = findLeftovers(c.statements, c.current); len(c.current)+len(c.leftovers) > maxValues {
+		return tooLarge(c.saved)
+	}
 	return &File{seal(c)}
+}
+
+func tooLarge(saved string) *File {
+	return &File{seal(&fileContent{saved: saved, tooLarge: true, diagnostics: []Diagnostic{diag.Skip(diag.TooLarge, "", 0, ErrTooLarge.Error())}})}
 }
 
 // decode undoes a BOM and the UTF-16 that one announces.

@@ -122,6 +122,17 @@ func TestLimitsOnLines(t *testing.T) {
 	assert.Equal(t, "50 more problems from this line on are not listed", diagnostics[100].Cause)
 }
 
+func TestLimitOnValues(t *testing.T) {
+	var text []byte
+	for i := range 10_000 {
+		text = fmt.Appendf(text, "K%d=v\n", i)
+	}
+	require.NoError(t, secrets.Parse(text).Err())
+	for _, more := range []string{"LAST=v", "# OLD=retired-1"} {
+		require.ErrorIs(t, secrets.Parse([]byte(string(text)+more)).Err(), secrets.ErrTooLarge)
+	}
+}
+
 func TestFileIsPlainData(t *testing.T) {
 	assert.True(t, reflect.DeepEqual(secrets.Parse([]byte(sampleFile)), secrets.Parse([]byte(sampleFile))))
 	assert.False(t, reflect.DeepEqual(secrets.Parse([]byte("A=1")), secrets.Parse([]byte("A=2"))))
@@ -161,6 +172,9 @@ func TestProseMasksNoCommonWords(t *testing.T) {
 	file := secrets.Parse([]byte(`# Format: KEY=value, one to a line
 # KEY=value
 # DEBUG=true
+# DB_PORT=5432
+# REGION=us-east-1
+# HOST=127.0.0.1
 # scope=repo
 # default = none of them
 # ==========
@@ -174,7 +188,7 @@ TODO
 A=` + token))
 	vault, _ := secrets.Stack(secrets.FileSource("", file))
 	const text = "remember to rotate these keys: the value is true in this repo, by default something in [database] " +
-		"---------- ========== TODO Note monthly beta us-east-1 https://example.com/settings/tokens"
+		"---------- ========== TODO Note monthly 127.0.0.1:5432 beta us-east-1 https://example.com/settings/tokens"
 	assert.Equal(t, text, vault.Mask(text))
 	assert.Equal(t, "Get a token at https://example.com/settings/tokens?type=beta, region us-east-1", vault.Entries()[0].Comment)
 }

@@ -62,8 +62,15 @@ func looksSecret(word string) bool {
 // as in "# DEBUG=true" or "# KEY=value".
 func isSetting(value string) bool {
 	const words = " true false none null auto default enabled disabled value name token secret string example" +
-		" debug info warn warning error test local localhost development staging production "
+		" debug info warn warning error test local localhost development staging production 127.0.0.1 0.0.0.0 bearer basic "
 	return strings.Contains(words, " "+strings.ToLower(value)+" ")
+}
+
+// isOption reports whether an assignment that is not in use is plainly no secret,
+// as "# PORT=8080" is. Masking it would make every file with that number unwritable.
+func isOption(name, value string) bool {
+	const words = " PORT MODE MODEL REGION LEVEL TIMEOUT ENV VERSION "
+	return len(value) < 16 && strings.Contains(words, " "+name[strings.LastIndexByte(name, '_')+1:]+" ")
 }
 
 const wordPunctuation = "\"'`.,;:()[]<>"
@@ -78,7 +85,7 @@ func commentValues(comment string) (values []string, hide bool) {
 	case hasEquals && s.kind == assignment && strings.Contains(s.head, "="):
 		hide = true
 		isProse := key != strings.ToUpper(key) && !namesSecret(key) // "# scope=repo", "# default = off"
-		if looksSecret(s.value) || !isProse && !isSetting(s.value) {
+		if !isOption(s.name, s.value) && (looksSecret(s.value) || !isProse && !isSetting(s.value)) {
 			values = s.spellings()
 		}
 		if first, _, more := strings.Cut(s.value, " "); more && looksSecret(first) {
@@ -165,9 +172,9 @@ func commentText(comment string) string {
 }
 
 // findLeftovers returns the values that a file holds besides those in use,
-// and marks the comments that hold one as disabled.
+// and marks the comments that hold one as disabled. It stops past maxValues.
 func findLeftovers(list []statement, current map[string]int) (values []string) {
-	for i := 0; i < len(list); i++ {
+	for i := 0; i < len(list) && len(current)+len(values) <= maxValues; i++ {
 		switch s := &list[i]; s.kind {
 		case assignment:
 			spellings := s.spellings()
