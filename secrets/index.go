@@ -1,6 +1,8 @@
 package secrets
 
 import (
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -11,6 +13,7 @@ import (
 const (
 	maxEncodedValue = 128 << 10 // bytes of one value
 	maxFormBytes    = 8 << 20   // bytes of all forms of one source's values
+	formOverhead    = 32        // what a form counts for besides its text
 )
 
 // secret is a value to mask.
@@ -24,84 +27,140 @@ type secret struct {
 type index struct {
 	set       *match.Set
 	scanners  sync.Pool
-	owners    []string             // the secret's name for each pattern
-	whole     map[string]wholeForm // texts that can be written back
-	multiLine map[string][]secret  // by their collapsed text
-	overLimit map[int]bool         // sources with values masked only as they are
+	patterns  []match.Pattern     // of two with the same text, the first names it
+	labels    []label             // one for each pattern
+	multiLine map[string][]secret // by their collapsed text
+	longest   int                 // no longer text can be written back
+	overLimit map[int]bool        // sources with values masked only as they are
 }
 
-type wholeForm struct{ name, form string }
+// label is the marker for a text that is exactly one pattern.
+type label struct{ name, form string }
 
 // indexer collects the patterns for an index.
 type indexer struct {
 	*index
-	patterns []match.Pattern
-	size     int
+	issued func(afterOpener string) int
+	spent  map[int]int // by source
 }
 
-// newIndex prefers earlier secrets where two share a text.
-func newIndex(list []secret, isMarker func(string) bool) *index {
-	x := indexer{index: &index{
-		whole:     make(map[string]wholeForm, 6*len(list)),
+// newIndex takes the named secrets first, and prefers earlier ones where two
+// share a text. issued is [vaultContent.issued].
+func newIndex(list []secret, issued func(string) int) *index {
+	const usualForms = 10
+	x := indexer{issued: issued, spent: map[int]int{}, index: &index{
+		patterns:  make([]match.Pattern, 0, usualForms*len(list)),
+		labels:    make([]label, 0, usualForms*len(list)),
 		multiLine: map[string][]secret{},
 		overLimit: map[int]bool{},
 	}}
-	var masked []secret
-	for _, s := range list {
-		if longEnough(s.value) && !isMarker(s.value) {
-			masked = append(masked, s)
-			x.addWhole(s, "", s.value, match.Exact)
-		}
+	list = slices.DeleteFunc(slices.Clone(list), func(s secret) bool {
+		rest, ok := strings.CutPrefix(s.value, opener)
+		return !longEnough(s.value) || ok && issued(rest) == len(rest)
+	})
+	named := 0
+	for named < len(list) && list[named].name != "" {
+		named++
 	}
-	spent := map[int]int{}
-	for _, s := range masked {
-		if len(s.value) > maxEncodedValue || spent[s.source] > maxFormBytes {
-			x.overLimit[s.source] = true
-			continue
-		}
-		before := x.size
-		x.addForms(s)
-		x.addLines(s)
-		spent[s.source] += x.size - before
-	}
+	x.addSecrets(list[:named])
+	x.addSecrets(list[named:])
 	x.set = match.Compile(x.patterns)
 	return x.index
 }
 
-func (x *indexer) add(s secret, text string, kind match.Kind) {
-	if kind == match.Folded && len(text) < minEncoded {
-		return
+// addSecrets adds values before whole forms before parts, so that the best marker wins.
+func (x *indexer) addSecrets(list []secret) {
+	for _, s := range list {
+		x.add(s, "", s.value, match.Exact)
 	}
-	if kind == match.Exact && strings.Contains(text, opener) {
-		kind = match.Unbroken
+	var multiLine []secret
+	for _, s := range list {
+		if len(s.value) > maxEncodedValue || x.spent[s.source] > maxFormBytes {
+			x.overLimit[s.source] = true
+			continue
+		}
+		first := len(x.patterns)
+		x.addForms(s)
+		for _, p := range x.patterns[first:] {
+			x.spent[s.source] += len(p.Text) + formOverhead
+		}
+		if strings.ContainsAny(trim(s.value), "\r\n") {
+			multiLine = append(multiLine, s)
+		}
 	}
-	x.patterns, x.owners = append(x.patterns, match.Pattern{Text: text, Kind: kind}), append(x.owners, s.name)
-	x.size += len(text)
+	for _, s := range multiLine {
+		x.addLines(s)
+	}
 }
 
-func (x *indexer) addWhole(s secret, form, text string, kind match.Kind) {
-	known, found := x.whole[text]
-	if !found || kind == match.Folded && known.form == "" { // a value may be another's base64, which can be folded
-		x.add(s, text, kind)
+func (x *indexer) add(s secret, form, text string, kind match.Kind) {
+	if kind == match.Exact && strings.Contains(text, opener) {
+		x.addWithOpeners(s, form, text)
+		return
 	}
-	if !found || known.name == "" && s.name != "" {
-		x.whole[text] = wholeForm{s.name, form}
+	x.patterns, x.labels = append(x.patterns, match.Pattern{Text: text, Kind: kind}), append(x.labels, label{s.name, form})
+	x.longest = max(x.longest, len(text))
+}
+
+// addWithOpeners adds a text that holds an opener, and keeps Mask idempotent.
+// Mask never matches across a placeholder of ours, since it may have written that
+// itself, so what lies on either side is masked alone. Nor does it cut an opener in two.
+func (x *indexer) addWithOpeners(s secret, form, text string) {
+	x.add(s, form, text, match.Unbroken)
+	starts, ends := []string{""}, []string{""}
+	for i := 1; i < len(opener); i++ {
+		if strings.HasPrefix(text, opener[i:]) {
+			starts = append(starts, opener[:i])
+		}
+		if strings.HasSuffix(text, opener[:i]) {
+			ends = append(ends, opener[i:])
+		}
+	}
+	for _, start := range starts {
+		for _, end := range ends {
+			if start+end != "" {
+				x.add(s, partialForm, start+text+end, match.Unbroken)
+			}
+		}
+	}
+
+	var sides []string
+	from, at := 0, 0
+	for _, piece := range strings.SplitAfter(text, opener) {
+		if at += len(piece); strings.HasSuffix(piece, opener) && x.issued(text[at:]) > 0 {
+			sides, from = append(sides, text[from:at-len(opener)]), at+x.issued(text[at:])
+		}
+	}
+	for _, side := range append(sides, text[from:]) {
+		if side = trim(side); from > 0 && longEnough(side) && !isSetting(side) && side != opener {
+			x.add(s, partialForm, side, match.Exact)
+		}
 	}
 }
 
 func (x *indexer) addForms(s secret) {
-	for _, p := range partsOf(s.value) {
+	first := len(x.patterns)
+	addNew := func(form, text string, kind match.Kind) {
+		isNew := text != s.value && !slices.Contains(x.patterns[first:], match.Pattern{Text: text, Kind: kind})
+		if isNew && longEnough(text) && (kind != match.Folded || len(text) >= minEncoded) {
+			x.add(s, form, text, kind)
+		}
+	}
+	parts := partsOf(s.value)
+	for _, p := range parts {
 		plain := !strings.ContainsFunc(p.text, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' && r != '.' })
-		for i, e := range codecs {
-			if plain && i > 0 && e.kind == match.Exact {
-				continue // none of those changes it
-			}
-			if text := e.encode(p.text); longEnough(text) {
-				x.addWhole(s, formName(p, e), text, e.kind)
+		for i, c := range codecs() {
+			if !plain || i == 0 || c.kind != match.Exact {
+				addNew(formName(p, c), c.encode(p.text), c.kind)
 			}
 		}
-		for _, core := range base64Cores(p.text) {
-			x.add(s, core, match.Folded)
+	}
+	for _, p := range parts {
+		// A blob is often JSON, as in a JWT or a Docker configuration.
+		for _, text := range slices.Compact([]string{p.text, escapeJSON(p.text), escapeJSONAsGo(p.text), escapeJSONAsPython(p.text)}) {
+			for _, core := range base64Cores(text) {
+				addNew(partialForm, core, match.Folded)
+			}
 		}
 	}
 }
@@ -109,33 +168,48 @@ func (x *indexer) addForms(s secret) {
 func (x *indexer) addLines(s secret) {
 	value := withLF(trim(s.value))
 	collapsed := match.Collapse(value)
-	if !strings.Contains(value, "\n") || len(collapsed) < minSpaced {
+	if len(collapsed) < minSpaced {
 		return
 	}
-	x.add(s, collapsed, match.Spaced)
+	if flat := strings.ReplaceAll(value, "\n", ""); longEnough(flat) {
+		x.add(s, "lines-flat", flat, match.Exact)
+	}
+	x.add(s, partialForm, collapsed, match.Spaced)
 	if s.name != "" && len(x.multiLine[collapsed]) < 8 {
 		x.multiLine[collapsed] = append(x.multiLine[collapsed], s)
 	}
-	x.addWhole(s, "lines-flat", strings.ReplaceAll(value, "\n", ""), match.Exact)
+	x.longest = max(x.longest, len(value)+strings.Count(value, "\n")*match.MaxGap)
 	for line := range strings.Lines(value) {
 		if line = trim(line); len(line) >= minLine && !isArmour(line) {
-			x.add(s, line, match.Exact)
+			x.add(s, partialForm, line, match.Exact)
 		}
 	}
 }
 
-// markerFor returns what replaces a span, whose text is given.
+// mayReverse reports whether the marker for span can depend on its text.
+// Line breaks may double the size of a form.
+func (x *index) mayReverse(span match.Span) bool { return span.End-span.Start <= 2*x.longest }
+
+// markerFor returns what replaces a span of text.
 func (x *index) markerFor(span match.Span, text []byte) string {
 	if span.Pattern < 0 {
 		return escapedOpener
 	}
-	whole := x.whole[string(text)]
-	if whole.name != "" {
-		return marker(whole.name, whole.form)
+	if !x.mayReverse(span) {
+		return x.refusedMarker(span)
+	}
+	found, pattern, l := string(text[span.Start:span.End]), x.patterns[span.Pattern], x.labels[span.Pattern]
+	if l.name != "" && l.form != partialForm {
+		if found == pattern.Text {
+			return marker(l.name, l.form)
+		}
+		if width := strings.IndexByte(found, '\n'); pattern.Kind == match.Folded && isWrapWidth(width) && wrap(pattern.Text, width) == found {
+			return marker(l.name, l.form+wrapSuffix+strconv.Itoa(width))
+		}
 	}
 	if len(x.multiLine) > 0 {
-		for _, s := range x.multiLine[match.Collapse(string(text))] {
-			if form, ok := layoutOf(s.value, string(text)); ok {
+		for _, s := range x.multiLine[match.Collapse(found)] {
+			if form, ok := layoutOf(s.value, found); ok {
 				return marker(s.name, form)
 			}
 		}
@@ -145,7 +219,7 @@ func (x *index) markerFor(span match.Span, text []byte) string {
 
 // refusedMarker returns a marker for span that cannot be revealed.
 func (x *index) refusedMarker(span match.Span) string {
-	if name := x.owners[span.Pattern]; name != "" {
+	if name := x.labels[span.Pattern].name; name != "" {
 		return marker(name, partialForm)
 	}
 	return hiddenMarker

@@ -38,10 +38,11 @@ func (c *vaultContent) mask(text string, escape bool) string {
 }
 
 // replace appends text from an offset on, with a marker for each span.
+// The first span may start before that offset.
 func (c *vaultContent) replace(out, text []byte, from int, spans []match.Span) []byte {
 	for _, span := range spans {
-		out = append(out, text[from:span.Start]...)
-		out = append(out, c.index.markerFor(span, text[span.Start:span.End])...)
+		out = append(out, text[from:max(from, span.Start)]...)
+		out = append(out, c.index.markerFor(span, text)...)
 		from = span.End
 	}
 	return append(out, text[from:]...)
@@ -65,13 +66,13 @@ func (c *vaultContent) scan(scanner *match.Scanner, text []byte, escape, final b
 		}
 		// Only a name of ours is passed over: any other may be a value.
 		rest := unsafe.String(unsafe.SliceData(text[end:]), len(text)-end)
-		switch p := readPlaceholder(rest); {
-		case p.unfinished && !final:
+		if size := c.issued(rest); size > 0 {
+			scanner.Jump(end + size)
+		} else if final || !readPlaceholder(rest).unfinished {
+			scanner.Skip(text[:end])
+		} else {
 			return
-		case p.size > 0 && c.issues(p):
-			end += p.size
 		}
-		scanner.Skip(text[:end])
 	}
 	end := len(text)
 	for n := min(len(opener)-1, end-scanner.Pos()); n > 0 && !final; n-- {

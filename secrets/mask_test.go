@@ -56,16 +56,17 @@ func TestMarkersNameTheFormAndReverse(t *testing.T) {
 		`p%40ss%20%22w%2F%3C%C3%B6%3E%26rd%5C%20%E5%AF%86%2B%3F~%F0%9F%98%80'(*)`:       "TRICKY:percent-js",
 		`p%40ss+%22w%2F%3C%C3%B6%3E%26rd%5C+%E5%AF%86%2B%3F%7E%F0%9F%98%80%27%28*%29`:   "TRICKY:percent-form",
 		`p%40ss%20%22w/%3C%C3%B6%3E%26rd%5C%20%E5%AF%86%2B%3F~%F0%9F%98%80%27%28%2A%29`: "TRICKY:percent-python",
-		"s3cr%40t-pw":                            "DB:password",
-		"s3cr@t-pw":                              "DB:password-decoded",
-		b64("s3cr@t-pw"):                         "DB:password-decoded-base64",
-		pemKey:                                   "PEM",
-		pem:                                      "PEM:trimmed",
-		b64(pem):                                 "PEM:trimmed-base64",
-		strings.ReplaceAll(pemKey, "\n", "\r\n"): "PEM:crlf",
-		strings.ReplaceAll(pem, "\n", "\n    "):  "PEM:lines-4s-all",
-		strings.ReplaceAll(pem, "\n", " "):       "PEM:lines-flat-1s-all",
-		strings.ReplaceAll(pem, "\n", ""):        "PEM:lines-flat",
+		"s3cr%40t-pw":    "DB:password",
+		"s3cr@t-pw":      "DB:password-decoded",
+		b64("s3cr@t-pw"): "DB:password-decoded-base64",
+		pemKey:           "PEM",
+		pem:              "PEM:trimmed",
+		strings.TrimSpace(wrapped(b64(pemKey), 76, "\n")): "PEM:base64-wrap76",
+		b64(pem):                                                                    "PEM:trimmed-base64",
+		strings.ReplaceAll(pemKey, "\n", "\r\n"):                                    "PEM:crlf",
+		strings.ReplaceAll(pem, "\n", "\n    "):                                     "PEM:lines-4s-all",
+		strings.ReplaceAll(pem, "\n", " "):                                          "PEM:lines-flat-1s-all",
+		strings.ReplaceAll(pem, "\n", ""):                                           "PEM:lines-flat",
 		strings.ReplaceAll(jsonKey, "\n", "\n  "):                                   "ACCOUNT:lines-2s",
 		strings.ReplaceAll(jsonKey, "\n", "\r\n\t "):                                "ACCOUNT:lines-crlf-1t-1s",
 		strings.ReplaceAll(strings.ReplaceAll(pem, "\n", "\n  "), "\n  \n", "\n\n"): "PEM:lines-2s",
@@ -84,7 +85,7 @@ func TestOtherMatchesAreRefused(t *testing.T) {
 		strings.Split(pemKey, "\n")[1]:             "§§secret(PEM:partial)",
 		strings.Join(strings.Fields(jsonKey), " "): "§§secret(ACCOUNT:partial)",
 		"Basic " + b64("user:"+token):              "Basic dXNlcjp§§secret(TOKEN:partial)c=",
-		wrapped(b64(pemKey), 76, "\n"):             "§§secret(PEM:partial)\n",
+		wrapped(b64(pemKey), 76, "\n  "):           "§§secret(PEM:partial)\n  ",
 	} {
 		masked := vault.MaskResult(text)
 		assert.Equal(t, want, masked)
@@ -105,8 +106,8 @@ func TestURLPasswords(t *testing.T) {
 	} {
 		assert.Equal(t, "§§secret(U:password)", secrets.New(map[string]string{"U": value}).Mask(password), value)
 	}
-	for _, value := range []string{"https://host:8080/users/me@example.com", "postgres://app:pass@db", "https://[::1]:8080/users/me@x", "ssh://users@host"} {
-		const text = "8080/users/me pass users :1]:8080/users/me"
+	for _, value := range []string{"https://host:8080/users/me@example.com", "postgres://app:pass@db", "https://[::1]:8080/users/me@x", "ssh://users@host", "postgresql://app:postgres@db"} {
+		const text = "8080/users/me pass postgres users :1]:8080/users/me"
 		assert.Equal(t, text, secrets.New(map[string]string{"U": value}).Mask(text), value)
 	}
 }
@@ -114,23 +115,26 @@ func TestURLPasswords(t *testing.T) {
 func TestOverlapsAndPlaceholders(t *testing.T) {
 	vault := secrets.New(map[string]string{
 		"A": "abcdef", "B": "defghi", "C": "bcde", "WORD": "secret", "SELF": "SELF", "EDGE": ")tail",
-		"REF": "§§secret(A)", "HOLDS": "x=§§secret(A);", "SHORT": "xyz", "BLANK": "    ",
+		"REF": "§§secret(A)", "HOLDS": "left-1 §§secret(A);right", "AUTH": "Bearer §§secret(B)", "OPEN": "x§§secret(y", "SHORT": "xyz", "BLANK": "    ",
 	})
 	for text, want := range map[string]string{
-		"abcdefghi":            "§§secret(A:partial)",
-		"abcdefabcdef bcde":    "§§secret(A)§§secret(A) §§secret(C)",
-		"secret SELF":          "§§secret(WORD) §§secret(SELF)",
-		"abcdeftail":           "§§secret(A)tail",
-		"§§secret(self:hex)":   "§§secret(self:hex)",
-		"§§secret(UNKNOWN)":    "§§secret(UNKNOWN)",
-		"§§secret(abcdef)":     "§§secret(§§secret(A))",
-		"§§secret(B:abcdef)":   "§§secret(B:§§secret(A))",
-		"x=§§secret(A);":       "§§secret(HOLDS)",
-		"xyz     is too short": "xyz     is too short",
+		"abcdefghi":                "§§secret(A:partial)",
+		"abcdefabcdef bcde":        "§§secret(A)§§secret(A) §§secret(C)",
+		"secret SELF":              "§§secret(WORD) §§secret(SELF)",
+		"abcdeftail":               "§§secret(A)tail",
+		"§§secret(self:hex)":       "§§secret(self:hex)",
+		"§§secret(UNKNOWN)":        "§§secret(UNKNOWN)",
+		"§§secret(abcdef)":         "§§secret(§§secret(A))",
+		"§§secret(B:abcdef)":       "§§secret(B:§§secret(A))",
+		"left-1 §§secret(A);right": "§§secret(HOLDS:partial) §§secret(A)§§secret(HOLDS:partial)",
+		"Bearer defghi":            "Bearer §§secret(B)",
+		"x§§secret(y":              "§§secret(OPEN)",
+		"xyz     is too short":     "xyz     is too short",
 	} {
 		assert.Equal(t, want, vault.Mask(text))
 		assert.Equal(t, want, vault.Mask(want))
 	}
+	assert.Equal(t, "§§secret(HOLDS)", vault.MaskResult("left-1 §§secret(A);right"))
 }
 
 func TestPlaceholdersInAResultNeverGainAValue(t *testing.T) {
@@ -175,9 +179,9 @@ func TestNoFormSurvives(t *testing.T) {
 }
 
 func TestAWholeFileIsMaskedHoweverItQuotes(t *testing.T) {
-	text := "A='it\\'s-a-secret'\nB=\"bell\\aand \\\"quote\\\"\"\nC=\"line-one\r\nline-two\"\n"
+	text := "A='it\\'s-a-secret'\nB=\"bell\\aand \\'quote\\'\"\nC=\"line-one\r\nline-two\"\n"
 	vault, _ := secrets.Stack(secrets.FileSource("", secrets.Parse([]byte(text))))
-	assert.Equal(t, "A='"+hidden+"'\nB=\""+hidden+"\"\nC=\"§§secret(C:crlf)\"\n", vault.Mask(text))
+	assert.Equal(t, "A='§§secret(A:repr-single)'\nB=\""+hidden+"\"\nC=\"§§secret(C:crlf)\"\n", vault.Mask(text))
 	assert.Equal(t, 3, strings.Count(vault.Mask(wrapped(b64(text), 76, "\n")), "§§secret("))
 }
 
@@ -196,9 +200,7 @@ func checkMasking(t *testing.T, a, b, text string) {
 	t.Helper()
 	vault := secrets.New(map[string]string{"A": a}).MaskOnly(b)
 	masked := vault.Mask(text)
-	if !strings.Contains(a+b, "§§secret(") {
-		require.Equal(t, masked, vault.Mask(masked), "%q %q in %q", a, b, text)
-	}
+	require.Equal(t, masked, vault.Mask(masked), "%q %q in %q", a, b, text)
 	for split := range len(text) + 1 {
 		stream := vault.Stream()
 		if got := stream.Push(text[:split]) + stream.Push(text[split:]) + stream.Flush(); got != masked {
@@ -227,11 +229,11 @@ func TestMaskingProperties(t *testing.T) {
 	small := []string{"a", "a", "ab", "abcdefgh", "\n", " ", "é", "§", "secret", "(", ")", "A", "!", `"`, `\`, "\xc3"}
 	for range 600 {
 		a, b := pick(small, 2+r.IntN(7)), pick(small, 2+r.IntN(7))
-		if r.IntN(10) == 0 {
-			a += "§§secret(A)" + pick(small, r.IntN(2))
+		if r.IntN(3) == 0 {
+			a = pick(small, r.IntN(4)) + pick([]string{"§§secret(", "§§secret(A)", "§§secret(A:partial)", hidden}, 1+r.IntN(2)) + pick(small, r.IntN(3))
 		}
 		pieces := slices.Concat(small, wholeForms(a), []string{
-			a, a, b, b, a[1:], a[:len(a)-1], strings.ReplaceAll(a, "\n", "\n  "), "§§secret(", "§§secret(A)", "§§secret(a:hex)", hidden,
+			a, a, b, b, strings.ReplaceAll(a, hidden, b), strings.ReplaceAll(a, "§§secret(A)", a), a[1:], a[:len(a)-1], strings.ReplaceAll(a, "\n", "\n  "), "§§secret(", "§§secret(A)", "§§secret(a:hex)", hidden,
 			wrapped(b64(strings.Repeat("x", 40+r.IntN(9))+a), 64, "\r\n"),
 		})
 		checkMasking(t, a, b, pick(pieces, r.IntN(10)))

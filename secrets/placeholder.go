@@ -12,7 +12,7 @@ const (
 	escapedOpener = opener + "!"
 
 	maxNameSize = 128
-	maxFormSize = 48
+	maxFormSize = 64
 
 	// partialForm marks a match that cannot be written back.
 	partialForm = "partial"

@@ -42,18 +42,22 @@ func (f *filter) advance(piece []byte, final bool) []byte {
 	for ; n < len(spans) && spans[n].End <= certain; n++ {
 		plainFrom = spans[n].End
 	}
-	if n < len(spans) {
-		certain = min(certain, spans[n].Start) // a match may yet join that span
-	}
-	if !final {
+	passed := certain
+	if n < len(spans) && spans[n].Start <= certain { // a match may yet join that span
+		certain = max(plainFrom, spans[n].Start)
+		if f.vault.index.mayReverse(spans[n]) { // or else its text is not needed
+			passed = certain
+		}
+	} else if !final {
 		certain -= partialRune(f.text[plainFrom:certain])
+		passed = certain
 	}
 	out := f.text[f.sent:certain]
 	if n > 0 {
 		f.out = f.vault.replace(f.out[:0], f.text[:certain], f.sent, spans[:n])
 		out, f.scanner.Spans = f.out, slices.Delete(spans, 0, n)
 	}
-	if f.sent = certain; final {
+	if f.sent = passed; final {
 		f.text, f.sent = f.text[:0], 0
 		f.scanner.Reset()
 	}

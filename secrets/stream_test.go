@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -64,6 +65,27 @@ func TestWriterOnALongText(t *testing.T) {
 	for _, size := range []int{7, 1000, len(text)} {
 		assert.True(t, vault.Mask(text) == inPieces(t, vault, text, func() int { return size }), size)
 	}
+}
+
+func TestStreamOfOneEndlessMatch(t *testing.T) {
+	vault, piece := secrets.New(map[string]string{"K": "éééé", "LONGER": "éééééb"}), strings.Repeat("é", 16<<10)
+	for _, size := range []int{1, 7, 1000} {
+		text := "é " + piece[:4000] + "b éééé " + piece[:500]
+		assert.Equal(t, "é §§secret(LONGER:partial) §§secret(K) §§secret(K:partial)", inPieces(t, vault, text, func() int { return size }))
+	}
+
+	var out strings.Builder
+	var before, after runtime.MemStats
+	w, data := vault.Writer(&out), []byte(piece)
+	runtime.ReadMemStats(&before)
+	for range 64 {
+		_, err := w.Write(data)
+		require.NoError(t, err)
+	}
+	runtime.ReadMemStats(&after)
+	require.NoError(t, w.Close())
+	assert.Equal(t, "§§secret(K:partial)", out.String())
+	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(16*len(piece)))
 }
 
 func TestWriterErrors(t *testing.T) {

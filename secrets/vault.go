@@ -55,11 +55,7 @@ func (v *Vault) open() *vaultContent {
 // with returns a vault that masks more.
 func (c *vaultContent) with(hidden []secret) *Vault {
 	next := &vaultContent{entries: c.entries, values: c.values, secrets: slices.Concat(c.secrets, c.missing(hidden))}
-	next.index = newIndex(next.secrets, func(value string) bool {
-		rest, ok := strings.CutPrefix(value, opener)
-		p := readPlaceholder(rest)
-		return ok && (rest == "" || p.size == len(rest) && next.issues(p))
-	})
+	next.index = newIndex(next.secrets, next.issued)
 	return &Vault{seal(next)}
 }
 
@@ -81,14 +77,16 @@ func (c *vaultContent) missing(list []secret) []secret {
 	return missing
 }
 
-// issues reports whether p is a placeholder that this vault could have written.
-func (c *vaultContent) issues(p placeholder) bool {
-	if p.name == hiddenName && p.form == hiddenForm {
-		return true
-	}
+// issued returns how much of the text after an opener completes a placeholder
+// that this vault could have written, or 0.
+func (c *vaultContent) issued(afterOpener string) int {
+	p := readPlaceholder(afterOpener)
 	_, known := c.values[strings.ToUpper(p.name)]
-	_, _, isForm := parseForm(p.form)
-	return known && (isForm || p.form == partialForm)
+	_, isForm := parseForm(p.form)
+	if known && (isForm || p.form == partialForm) || p.name == hiddenName && p.form == hiddenForm {
+		return p.size
+	}
+	return 0
 }
 
 // Names returns the names that can be revealed, in upper case and in order.

@@ -116,8 +116,7 @@ func (s *Scanner) Scan(text []byte, final bool) {
 			}
 		}
 		if through = next.last; next.first >= s.pos {
-			s.pos = next.first
-			s.forget()
+			s.Jump(next.first)
 		}
 	}
 	if final {
@@ -130,6 +129,12 @@ func (s *Scanner) Skip(text []byte) {
 	for s.pos < len(text) {
 		s.read(text, true)
 	}
+}
+
+// Jump passes to pos. Nothing matches in or across that part.
+func (s *Scanner) Jump(pos int) {
+	s.pos = pos
+	s.forget()
 }
 
 // Mark adds a span from start to Pos.
