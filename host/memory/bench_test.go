@@ -3,6 +3,7 @@ package memory_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -39,8 +40,8 @@ func (s speaker) fill(b *testing.B, h *memory.Handle, facts int) {
 	require.NoError(b, err)
 }
 
-// BenchmarkSearch asks questions of 2 to 7 telling words of 100,000 facts, before
-// and after 1,000 other projects get as many again.
+// BenchmarkSearch asks questions of 2 to 7 telling words of 100,000 facts, by turns
+// in a home of their own and in a copy where 1,000 other projects have as many again.
 func BenchmarkSearch(b *testing.B) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for _, vocabulary := range []struct {
@@ -51,44 +52,45 @@ func BenchmarkSearch(b *testing.B) {
 		{"50words", speaker{r, func() uint64 { return r.Uint64N(50) }}}, // each is
 	} {
 		b.Run(vocabulary.name, func(b *testing.B) {
-			f := newFixture(b, nil)
-			h := f.open("a", "developer")
-			vocabulary.fill(b, h, 100_000)
-			questions := make([]string, 200)
-			for i := range questions {
-				questions[i] = vocabulary.sentence(2+r.IntN(6)) + "?"
-			}
-			ask := func(b *testing.B) {
-				var times []time.Duration
-				for b.Loop() {
-					start := time.Now()
-					found, err := h.Search(b.Context(), questions[len(times)%len(questions)], 10)
-					times = append(times, time.Since(start))
-					require.NoError(b, err)
-					require.NotEmpty(b, found.Facts)
-				}
-				slices.Sort(times)
-				b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
-				b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "p95-ms")
-			}
-			open := func(b *testing.B) {
-				for b.Loop() {
-					db, err := store.Open(b.Context(), f.db.Home(), store.Options{})
-					require.NoError(b, err)
-					require.NoError(b, db.Close())
-				}
-			}
-			b.Run("alone", ask)
-			b.Run("open-alone", open)
+			f, copied := newFixture(b, nil), b.TempDir()
+			vocabulary.fill(b, f.open("a", ""), 100_000)
+			require.NoError(b, os.CopyFS(copied, os.DirFS(f.db.Home())))
+			homes := [...]*store.Store{f.db, storetest.Open(b, copied, store.Options{})}
 			for i := range 1000 {
-				id := fmt.Sprint("other", i)
-				storetest.AddProject(b, f.db, id, "")
-				vocabulary.fill(b, f.open(id, ""), 100)
+				vocabulary.fill(b, memory.New(homes[1], nil).Bind(storetest.AddProject(b, homes[1], fmt.Sprint("other", i), ""), ""), 100)
 			}
-			b.Run("crowded", ask)
-			b.Run("open-crowded", open)
+			var searches, opens [len(homes)][]time.Duration
+			for b.Loop() {
+				question := vocabulary.sentence(2+r.IntN(6)) + "?"
+				var found [len(homes)]memory.Result
+				for i, db := range homes {
+					var err error
+					start := time.Now()
+					found[i], err = memory.New(db, nil).Bind(f.a, "developer").Search(b.Context(), question, 10)
+					searches[i] = append(searches[i], time.Since(start))
+					require.NoError(b, err)
+				}
+				require.NotEmpty(b, found[0].Facts)
+				require.Equal(b, found[0], found[1])
+			}
+			for n := range 100 {
+				i, start := n%len(homes), time.Now()
+				again, err := store.Open(b.Context(), homes[i].Home(), store.Options{})
+				opens[i] = append(opens[i], time.Since(start))
+				require.NoError(b, err)
+				require.NoError(b, again.Close())
+			}
+			for i, name := range [...]string{"alone", "crowded"} {
+				b.ReportMetric(medianMillis(searches[i]), "search-"+name+"-ms")
+				b.ReportMetric(medianMillis(opens[i]), "open-"+name+"-ms")
+			}
 		})
 	}
+}
+
+func medianMillis(times []time.Duration) float64 {
+	slices.Sort(times)
+	return times[len(times)/2].Seconds() * 1000
 }
 
 func BenchmarkWrite(b *testing.B) {
