@@ -16,8 +16,7 @@ func setupContext(flags *flag.FlagSet) action {
 	req := turnFlags(flags)
 	asJSON := flags.Bool("json", false, "print the text, its sections, its tokens and the diagnostics as JSON")
 	return func(ctx context.Context, c console, args []string) error {
-		req.Dir = dirArg(args, 0)
-		turn, err := buildTurn(ctx, req)
+		turn, err := req.turn(ctx, args)
 		if err != nil {
 			return err
 		}

@@ -11,7 +11,6 @@ import (
 	"text/tabwriter"
 
 	projectctx "github.com/situate-dev/situate/context"
-	"github.com/situate-dev/situate/tree"
 )
 
 func init() {
@@ -24,11 +23,14 @@ func setupExplain(flags *flag.FlagSet) action {
 	strict := flags.Bool("strict", false, "exit with status 1 if there is a warning")
 	why := flags.String("why", "", "instead, name the ignore rule that hides this `path`")
 	return func(ctx context.Context, c console, args []string) error {
-		req.Dir = dirArg(args, 0)
 		if *why != "" {
-			return explainWhy(ctx, c, req, *why, *asJSON)
+			found, err := req.why(ctx, args, *why)
+			if err != nil {
+				return err
+			}
+			return printHiding(c, found, *asJSON)
 		}
-		turn, err := buildTurn(ctx, req)
+		turn, err := req.turn(ctx, args)
 		if err != nil {
 			return err
 		}
@@ -95,17 +97,8 @@ func printable(name string) string {
 	return name
 }
 
-func explainWhy(ctx context.Context, c console, req *projectctx.Request, path string, asJSON bool) error {
-	type answer struct {
-		Hidden bool      `json:"hidden"`
-		Rule   tree.Rule `json:"rule,omitzero"`
-	}
-	found, err := withBuilder(func(b *projectctx.ContextBuilder) (a answer, err error) {
-		a.Rule, a.Hidden, err = b.Why(ctx, *req, path)
-		return a, err
-	})
+func printHiding(c console, found hiding, asJSON bool) (err error) {
 	switch rule := found.Rule; {
-	case err != nil:
 	case asJSON:
 		err = printJSON(c.out, found)
 	case !found.Hidden:

@@ -6,11 +6,20 @@ import (
 	"flag"
 
 	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/host"
+	"github.com/situate-dev/situate/tree"
 )
 
+// target is what a turn is about: a folder, or a project in a home. Only the
+// second opens a database.
+type target struct {
+	projectctx.Request
+	home, project *string
+}
+
 // scopeFlags declares the flags that choose a chat's rungs.
-func scopeFlags(flags *flag.FlagSet) *projectctx.Request {
-	req := new(projectctx.Request)
+func scopeFlags(flags *flag.FlagSet) *target {
+	req := &target{home: homeFlag(flags), project: projectFlag(flags, "instead of DIR, the `id` of a project in the home")}
 	flags.StringVar(&req.GlobalDir, "global", "", "the user's global `folder`")
 	flags.StringVar(&req.Profile, "profile", "", "the chat's profile `id`")
 	flags.StringVar(&req.Preset, "preset", "", "the chat's model preset `name`")
@@ -18,12 +27,62 @@ func scopeFlags(flags *flag.FlagSet) *projectctx.Request {
 }
 
 // turnFlags declares those and the flags that shape the text.
-func turnFlags(flags *flag.FlagSet) *projectctx.Request {
+func turnFlags(flags *flag.FlagSet) *target {
 	req := scopeFlags(flags)
 	flags.Var((*stringList)(&req.Paths), "path", "a `path` that the agent is working on; may be repeated")
 	flags.Var((*stringList)(&req.Omit), "omit", "a `section` to leave out; may be repeated")
 	flags.IntVar(&req.MaxTokens, "max-tokens", 0, "a hard cap on the text, in cl100k_base tokens; 0 means none")
 	return req
+}
+
+// locate takes the optional DIR, and reports whether the target is in a home.
+func (t *target) locate(args []string) (inHome bool, err error) {
+	switch {
+	case *t.project == "" && *t.home != "":
+		return false, usageError("--home needs --project")
+	case *t.project == "":
+		t.Dir = dirArg(args, 0)
+		return false, nil
+	case len(args) > 0 || t.GlobalDir != "":
+		return false, usageError("--project and --home take the place of DIR and --global")
+	}
+	return true, nil
+}
+
+func (t *target) turn(ctx context.Context, args []string) (turn *projectctx.Turn, err error) {
+	if inHome, err := t.locate(args); err != nil {
+		return nil, err
+	} else if !inHome {
+		return buildTurn(ctx, &t.Request)
+	}
+	opts := host.TurnOptions{Profile: t.Profile, Preset: t.Preset, Paths: t.Paths, MaxTokens: t.MaxTokens, Omit: t.Omit}
+	err = withHost(ctx, *t.home, false, func(h *host.Host) (err error) {
+		turn, err = h.ProjectTurn(ctx, *t.project, opts)
+		return err
+	})
+	return turn, err
+}
+
+// hiding says whether an ignore rule hides a path, and which.
+type hiding struct {
+	Hidden bool      `json:"hidden"`
+	Rule   tree.Rule `json:"rule,omitzero"`
+}
+
+func (t *target) why(ctx context.Context, args []string, path string) (found hiding, err error) {
+	if inHome, err := t.locate(args); err != nil {
+		return found, err
+	} else if !inHome {
+		return withBuilder(func(b *projectctx.ContextBuilder) (_ hiding, err error) {
+			found.Rule, found.Hidden, err = b.Why(ctx, t.Request, path)
+			return found, err
+		})
+	}
+	err = withHost(ctx, *t.home, false, func(h *host.Host) (err error) {
+		found.Rule, found.Hidden, err = h.Why(ctx, *t.project, path)
+		return err
+	})
+	return found, err
 }
 
 // withBuilder calls use with a builder for one command.

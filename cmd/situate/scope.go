@@ -16,9 +16,8 @@ func setupScope(flags *flag.FlagSet) action {
 	req := scopeFlags(flags)
 	asJSON := flags.Bool("json", false, "print every answer as JSON")
 	return func(ctx context.Context, c console, args []string) error {
-		req.Dir = dirArg(args, 0)
 		req.Omit = []string{projectctx.SectionTree, projectctx.SectionIncludes} // these walk the folder
-		turn, err := buildTurn(ctx, req)
+		turn, err := req.turn(ctx, args)
 		if err != nil {
 			return err
 		}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/situate-dev/situate/host"
+	"github.com/situate-dev/situate/host/access"
+)
+
+func init() {
+	register(
+		command{name: "projects folders add", args: "PROJECT DIR", summary: "let a project's agents read a folder", setup: foldersCommand(addFolder)},
+		command{name: "projects folders list", args: "PROJECT", summary: "list a project's read-only folders", setup: foldersCommand(nil)},
+		command{name: "projects folders rm", args: "PROJECT DIR", summary: "take a read-only folder from a project", setup: foldersCommand((*access.Store).RemoveFolder)},
+	)
+}
+
+type folderEdit func(folders *access.Store, ctx context.Context, project, dir string) error
+
+func addFolder(folders *access.Store, ctx context.Context, project, dir string) error { //nolint:revive // the order of a method expression
+	_, err := folders.AddFolder(ctx, project, dir)
+	return err
+}
+
+// foldersCommand makes an edit, if it is given one, and prints the folders.
+func foldersCommand(edit folderEdit) func(*flag.FlagSet) action {
+	return func(flags *flag.FlagSet) action {
+		asJSON := flags.Bool("json", false, "print JSON")
+		return inHome(flags, func(ctx context.Context, c console, h *host.Host, args []string) error {
+			if slices.Contains(args, "") { // which would mean the current folder
+				return usageError("an argument is empty")
+			}
+			id, err := projectID(ctx, h, args[0])
+			if err != nil {
+				return err
+			}
+			if edit != nil {
+				dir, err := filepath.Abs(args[1])
+				if err == nil {
+					err = edit(h.Access(), ctx, id, dir)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			folders, err := h.Access().Folders(ctx, id)
+			if err == nil && *asJSON {
+				return printList(c, folders)
+			}
+			for _, dir := range folders {
+				fmt.Fprintln(c.out, printable(dir))
+			}
+			return err
+		})
+	}
+}
