@@ -44,6 +44,7 @@ func TestLifeOfAProject(t *testing.T) {
 		{"name": "project_1", "title": "Project #1", "description": "", "color": "#7b2cbf"}]`, a.do(object{"action": "list"}))
 	assert.JSONEq(t, `[{"key": "blog", "label": "blog"}, {"key": "gone", "label": "gone"}, {"key": "project_1", "label": "Project #1"}]`,
 		a.do(object{"action": "list_options"}))
+	assert.Equal(t, "By Agent Zero", a.load("blog")["description"])
 	assert.Contains(t, a.fail(object{"action": "load", "name": "gone"}), "folder is missing")
 
 	chat := must(a.NewChat(t.Context(), host.ChatOptions{})).ID
