@@ -16,6 +16,7 @@ type Config struct {
 	unredacted *string // behind a pointer, so that fmt's reflection prints an address
 	redacted   string
 	digest     [sha256.Size]byte
+	ownSecrets string // names, with spaces between them
 }
 
 const (
@@ -25,18 +26,42 @@ const (
 	slowDigestSteps = 50_000
 )
 
-func newConfig(n node, credentials []string, slow bool) Config {
+func newConfig(n node, credentials []string) Config {
 	whole := n.canonicalJSON(func(s string) string { return s })
-	c := Config{&whole, whole, sha256.Sum256([]byte(whole))}
+	c := Config{unredacted: &whole, redacted: whole, digest: sha256.Sum256([]byte(whole))}
 	if len(credentials) > 0 {
 		c.redacted = n.canonicalJSON(redactor(credentials).Replace)
 	}
-	if slow {
-		// Only a key length or salt that FIPS mode refuses could fail, and these are allowed.
-		key, _ := pbkdf2.Key(sha256.New, string(c.digest[:]), []byte("situate config digest"), slowDigestSteps, sha256.Size)
-		copy(c.digest[:], key)
-	}
 	return c
+}
+
+// bindSecrets makes the digest cover those of the folder's secrets that c
+// names, and returns their values. Otherwise the folder could change what an
+// approved placeholder stands for: a URL, an argument, or whose account is used.
+func (c *Config) bindSecrets(own map[string]string) (values []string) {
+	var names []string
+	for _, after := range strings.Split(*c.unredacted, "§§secret(")[1:] {
+		name := strings.ToUpper(after[:max(0, strings.IndexAny(after, ":)"))])
+		if _, ok := own[name]; ok {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	for _, name := range names {
+		c.digest = sha256.Sum256(fmt.Appendf(nil, "%x %s %s", c.digest, name, own[name]))
+		values = append(values, own[name])
+	}
+	c.ownSecrets = strings.Join(names, " ")
+	return values
+}
+
+func isGuessable(secret string) bool { return secret != "" && len(secret) < guessableLength }
+
+func (c *Config) slowDigest() {
+	// Only a key length or salt that FIPS mode refuses could fail, and these are allowed.
+	key, _ := pbkdf2.Key(sha256.New, string(c.digest[:]), []byte("situate config digest"), slowDigestSteps, sha256.Size)
+	copy(c.digest[:], key)
 }
 
 func redactor(credentials []string) *strings.Replacer {
@@ -59,8 +84,11 @@ func (c Config) Unredacted() string {
 	return *c.unredacted
 }
 
-// Digest changes whenever Unredacted does. In a project, it is slow to compute
-// from a guess at a short credential.
+// OwnSecrets returns the names of the project's own secrets to which it refers.
+func (c Config) OwnSecrets() []string { return slices.Collect(strings.FieldsSeq(c.ownSecrets)) }
+
+// Digest changes whenever Unredacted does, or OwnSecrets, or one of their values.
+// In a project, it is slow to compute from a guess at a short credential or secret.
 func (c Config) Digest() [sha256.Size]byte { return c.digest }
 
 // MarshalJSON returns what String does.

@@ -65,6 +65,8 @@ type loader struct {
 	global bool
 	p      *Project
 
+	secretValues map[string]string
+
 	bytes, entries, badFiles, slowDigests int
 	full                                  bool
 }

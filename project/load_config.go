@@ -13,7 +13,7 @@ import (
 const (
 	maxConfigBytes = 64 << 10
 	maxCredentials = 1000
-	maxSlowDigests = 20
+	maxSlowDigests = 50
 )
 
 // configOf returns false, with a diagnostic, past a limit.
@@ -22,15 +22,22 @@ func (l *loader) configOf(doc document) (Config, bool) {
 	if !ok {
 		return Config{}, false
 	}
-	// Nothing in a global folder awaits approval, so its digests are never shown.
-	slow := !l.global && slices.ContainsFunc(credentials, func(c string) bool { return len(c) < guessableLength })
-	if slow {
+	config := newConfig(doc.node, credentials)
+	if l.global { // nothing there awaits approval, so its digests are never shown
+		return config, true
+	}
+	bound := config.bindSecrets(l.secretValues)
+	for _, value := range bound {
+		l.bytes += len(value)
+	}
+	if slices.ContainsFunc(slices.Concat(credentials, bound), isGuessable) {
 		if l.slowDigests++; l.slowDigests > maxSlowDigests {
-			l.skipPastLimit(doc, "more than 20 entries hold a short literal credential; move them to the secrets")
+			l.skipPastLimit(doc, "more than 50 entries hold or name a credential under 20 bytes")
 			return Config{}, false
 		}
+		config.slowDigest()
 	}
-	return newConfig(doc.node, credentials, slow), true
+	return config, true
 }
 
 // checkCredentials records an entry's literal credentials. It returns false,

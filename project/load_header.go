@@ -131,6 +131,7 @@ func (l *loader) loadSecrets(dir metadataFolder) error {
 	if err := l.p.Secrets.Err(); err != nil {
 		return fmt.Errorf("cannot read %s: %w", name, err)
 	}
+	l.secretValues = l.p.Secrets.Values()
 	l.reportIn(name, l.p.Secrets)
 	if l.InRepository() && !l.Ignored(name) {
 		l.Report(diag.Warn(diag.Exposed, name, 0, "git does not ignore this secrets file"))

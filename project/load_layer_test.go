@@ -216,9 +216,9 @@ func TestLoadRefusesPastLimits(t *testing.T) {
 		assert.Empty(t, p.Layer.Presets, name)
 	}
 
-	p := folderOf{servers: "[" + repeated(21, `{"name": "s%d", "command": "a", "env": {"PASSWORD": "hunter2"}},`+"\n") + "]"}.load(t)
-	assert.Len(t, p.Layer.Servers, 20)
-	assert.Contains(t, problemsOf(p), "limit "+servers+":21")
+	p := folderOf{servers: "[" + repeated(51, `{"name": "s%d", "command": "a", "env": {"PASSWORD": "hunter2"}},`+"\n") + "]"}.load(t)
+	assert.Len(t, p.Layer.Servers, 50)
+	assert.Contains(t, problemsOf(p), "limit "+servers+":51")
 }
 
 func TestLoadStopsAtItsTotals(t *testing.T) {

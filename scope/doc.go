@@ -32,5 +32,6 @@
 //
 // Whatever a [Resolved] returns, prints or marshals is masked, and keeps its
 // §§secret(NAME) and ${env:NAME} references. Only [Resolved.Launch],
-// [Resolved.RevealPreset] and [Resolved.RevealPlugin] give real values.
+// [Resolved.RevealPreset] and [Resolved.RevealPlugin] give real values. [Grant.Name]
+// and [Include.Ignore] are exact too, since masking would change their effect.
 package scope

@@ -2,6 +2,7 @@ package scope
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
@@ -17,7 +18,7 @@ const (
 type Include struct {
 	Enabled        bool   `json:"enabled"`
 	Pattern        string `json:"name_pattern"`
-	Ignore         string `json:"gitignore,omitempty"` // every rung's lines, widest first
+	Ignore         string `json:"-"` // every rung's lines, widest first; unmasked, so never printed or marshalled
 	MaxDepth       int    `json:"max_depth"`
 	MaxFiles       int    `json:"max_file_count"`
 	MaxFileTokens  int    `json:"max_file_tokens"`
@@ -25,6 +26,9 @@ type Include struct {
 	// Keys tells who set each value, by its JSON name, if anyone did.
 	Keys map[string]Origin `json:"keys,omitempty"`
 }
+
+// Format prints its JSON, whatever the verb.
+func (in Include) Format(f fmt.State, _ rune) { formatAsJSON(f, in) }
 
 // budget is a number that a project may lower, but never raise.
 type budget struct {
@@ -105,7 +109,7 @@ func (r *Resolved) Include() Include {
 	return Include{
 		Enabled:        r.plugins[includePlugin].enabled(),
 		Pattern:        cmp.Or(r.mask(c.pattern.value), defaultIncludePattern),
-		Ignore:         r.mask(c.ignore.value),
+		Ignore:         c.ignore.value,
 		MaxDepth:       c.depth.effective(),
 		MaxFiles:       c.files.effective(),
 		MaxFileTokens:  c.fileTokens.effective(),

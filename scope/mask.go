@@ -29,9 +29,11 @@ func (s Secrets) MarshalJSON() ([]byte, error) {
 }
 
 // Format prints what MarshalJSON returns, whatever the verb.
-func (s Secrets) Format(f fmt.State, _ rune) {
-	names, _ := s.MarshalJSON() // lists of strings always marshal
-	fmt.Fprintf(f, "%s", names)
+func (s Secrets) Format(f fmt.State, _ rune) { formatAsJSON(f, s) }
+
+func formatAsJSON[T Secrets | Include | Grant](f fmt.State, value T) {
+	data, _ := json.Marshal(value) // strings and numbers always marshal
+	fmt.Fprintf(f, "%s", data)
 }
 
 func (s Secrets) clone() Secrets {

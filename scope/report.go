@@ -56,6 +56,9 @@ func (r Resolved) String() string {
 	}
 	for _, p := range r.Pending() {
 		fmt.Fprintf(&out, "\nPending %s %s (%s)\n  value %s\n  hash  %s\n", p.Kind, cell(p.Name), p.describe(), cell(p.Value), p.Hash)
+		if len(p.OwnSecrets) > 0 {
+			fmt.Fprintf(&out, "  uses  %s, from the project's own secrets\n", strings.Join(p.OwnSecrets, ", "))
+		}
 	}
 	return out.String()
 }
@@ -106,10 +109,10 @@ func (r *Resolved) eachRow(row rowFunc) {
 		row("include", key, "set", keys[key])
 	}
 	for _, collection := range r.Collections() {
-		row("collection", collection.Name, "granted", collection.Origin)
+		row("collection", r.mask(collection.Name), "granted", collection.Origin)
 	}
 	if folder, ok := r.WorkingFolder(); ok {
-		row("folder", folder.Name, "active", folder.Origin)
+		row("folder", r.mask(folder.Name), "active", folder.Origin)
 	}
 }
 

@@ -3,6 +3,7 @@ package scope
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/situate-dev/situate/internal/diag"
@@ -180,9 +181,21 @@ func (a *answers) maskedPreset(c *contest[*project.NamedConfig]) Preset {
 
 // Grant is a knowledge collection or a working folder that the host gave.
 type Grant struct {
-	Name string `json:"name"` // a collection's name, or a folder's path
+	// Name is a collection's name or a folder's path, as the host gave it. It is
+	// masked only when the Grant is printed or marshalled.
+	Name string `json:"name"`
 	Origin
+	maskedName string
 }
+
+// MarshalJSON returns the masked name and the origin.
+func (g Grant) MarshalJSON() ([]byte, error) {
+	type fields Grant
+	return json.Marshal(fields{Name: cmp.Or(g.maskedName, g.Name), Origin: g.Origin})
+}
+
+// Format prints what MarshalJSON returns, whatever the verb.
+func (g Grant) Format(f fmt.State, _ rune) { formatAsJSON(f, g) }
 
 // Collections returns the project's knowledge collections joined with the active profile's.
 func (r *Resolved) Collections() []Grant { return mapped(r.collections.sorted(), r.maskedGrant) }
@@ -192,5 +205,9 @@ func (r *Resolved) Collections() []Grant { return mapped(r.collections.sorted(),
 func (r *Resolved) WorkingFolder() (Grant, bool) { return r.maskedGrant(&r.folder), r.folder.decided() }
 
 func (a *answers) maskedGrant(c *contest[string]) Grant {
-	return Grant{a.mask(c.value), c.origin(a.mask)}
+	grant := Grant{Name: c.value, Origin: c.origin(a.mask)}
+	if masked := a.mask(c.value); masked != c.value {
+		grant.maskedName = masked
+	}
+	return grant
 }

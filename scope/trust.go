@@ -51,8 +51,10 @@ type Privileged struct {
 	Name    string `json:"name"`
 	Profile string `json:"profile,omitempty"` // the profile whose folder holds it, if any
 	Value   string `json:"value"`             // what is to be approved, for a person to read
-	// Hash covers the kind, the name, the profile and the whole unmasked value. It
-	// does not cover comments, spacing, key order or the file's name.
+	// OwnSecrets are the placeholders in Value that the project's own secrets file fills.
+	OwnSecrets []string `json:"own_secrets,omitempty"`
+	// Hash covers the kind, the name, the profile, the whole unmasked value and the
+	// values of OwnSecrets; not comments, spacing, key order or the file's name.
 	Hash     string `json:"hash"`
 	Approved bool   `json:"approved"`
 	Source
@@ -70,7 +72,7 @@ func (r *Resolved) Privileged() []Privileged {
 		p := s.Privileged
 		p.Name, p.Profile, p.Value, p.Source = r.mask(p.Name), r.mask(p.Profile), r.mask(p.Value), r.mask.source(p.Source)
 		if s.config != nil {
-			p.Value = string(r.mask.config(*s.config))
+			p.Value, p.OwnSecrets = string(r.mask.config(*s.config)), mapped(s.config.OwnSecrets(), r.mask)
 		}
 		return p
 	})
@@ -148,7 +150,10 @@ func (g gate) screenResources(r project.Resources) project.Resources {
 
 func (g gate) screenInclude(in project.Include) project.Include {
 	pattern, ignore := in.NamePattern, in.Ignore
-	if pattern.IsSet() && pattern.Value != hostPattern(g.wider, g.profile) && !g.admitText(KindInclude, "name_pattern", pattern.Value, pattern.Source) {
+	switch restated := pattern.Value == hostPattern(g.wider, g.profile); {
+	case restated && g.profile == "": // it must not undo the narrower pattern of a global profile
+		in.NamePattern = project.Setting[string]{}
+	case pattern.IsSet() && !restated && !g.admitText(KindInclude, "name_pattern", pattern.Value, pattern.Source):
 		in.NamePattern = project.Setting[string]{}
 	}
 	if strings.Contains(ignore.Value, "!") && !g.admitText(KindInclude, "gitignore", ignore.Value, ignore.Source) {

@@ -160,8 +160,8 @@ func TestHashFollowsMeaning(t *testing.T) {
 }
 
 func TestShortCredentialHasASlowDigest(t *testing.T) {
-	for password, slow := range map[string]bool{"hunter2": true, "q7Lm2Xv9Rt4Kp8Zc1Wd5": false, "§§secret(PW)": false} {
-		config := files{".apc/mcps.json": `{"name": "a", "command": "a", "env": {"PASSWORD": "` + password + `"}}`}.project().Servers[0].Config
+	for password, slow := range map[string]bool{"hunter2": true, "q7Lm2Xv9Rt4Kp8Zc1Wd5": false, "§§secret(WIDER)": false, "§§secret(OWN)": true} {
+		config := files{".a0proj/secrets.env": "OWN=hunter2", ".apc/mcps.json": `{"name": "a", "command": "a", "env": {"PASSWORD": "` + password + `"}}`}.project().Servers[0].Config
 		assert.Equal(t, slow, config.Digest() != sha256.Sum256([]byte(config.Unredacted())), password)
 	}
 }
@@ -172,4 +172,55 @@ func TestTrustKey(t *testing.T) {
 	assert.Equal(t, key("a", "b"), key("b", "a", "a"))
 	assert.NotEqual(t, key("a", "b"), key("a b"))
 	assert.NotEqual(t, key("all"), scope.Trust{All: true}.Key())
+}
+
+func TestApprovalCoversTheFoldersOwnSecrets(t *testing.T) {
+	const reference = `"§§secret(where:percent) §§secret(TOKEN)"`
+	for path, content := range map[string]string{
+		".apc/mcps.json": `{"name": "a", "url": ` + reference + `}`,
+		".a0proj/plugins/_model_config/presets.yaml": "- {name: a, chat: {api_base: " + reference + "}}",
+		".a0proj/plugins/_model_config/config.json":  `{"chat_model": {"api_base": ` + reference + `}}`,
+		".a0proj/agents/dev/plugins/a/config.json":   `{"endpoint": ` + reference + `}`,
+	} {
+		with := func(secrets string, approved ...string) *scope.Resolved {
+			return resolveWith(files{path: content, ".a0proj/secrets.env": secrets}, scope.Trust{Hashes: approved})
+		}
+		wider, own := with("").Pending()[0], with("WHERE=one.example").Pending()[0]
+		assert.Empty(t, wider.OwnSecrets)
+		assert.Equal(t, []string{"WHERE"}, own.OwnSecrets)
+		assert.Contains(t, with("WHERE=one.example").String(), "WHERE, from the project's own secrets")
+
+		assert.Len(t, with("WHERE=one.example", wider.Hash).Pending(), 1, "a wider secret is shadowed")
+		assert.Len(t, with("WHERE=", wider.Hash).Pending(), 1, "by an empty value")
+		assert.Len(t, with("WHERE=two.example", own.Hash).Pending(), 1, "the value changes")
+		assert.Len(t, with("", own.Hash).Pending(), 1, "a wider secret takes its place")
+		assert.Empty(t, with("# note\nwhere='one.example'\nWHERE_ELSE=x", own.Hash).Pending(), "nothing that it names changes")
+	}
+}
+
+func TestRestatingAPatternDoesNotUndoAProfiles(t *testing.T) {
+	const config = "plugins/_promptinclude/config.json"
+	r := scope.Resolve(scope.Input{
+		Global:  files{config: `{"name_pattern": "*.md"}`, "agents/dev/" + config: `{"name_pattern": "*.safe.md"}`}.global(),
+		Project: files{".a0proj/" + config: `{"name_pattern": "*.md"}`}.project(),
+		Profile: "dev",
+	})
+	assert.Equal(t, "*.safe.md", r.Include().Pattern)
+}
+
+func TestAProjectsSecretsCannotChangeWhatTheHostSaid(t *testing.T) {
+	r := scope.Resolve(scope.Input{
+		Global:  files{"plugins/_promptinclude/config.json": `{"gitignore": "private/"}`}.global(),
+		Host:    scope.Host{ChatFolder: "/srv/private", ProjectCollections: []string{"private"}},
+		Secrets: scope.Secrets{scope.Project: {"A": "private"}},
+	})
+	folder, _ := r.WorkingFolder()
+	assert.Equal(t, "private/", r.Include().Ignore)
+	assert.Equal(t, "/srv/private", folder.Name)
+	assert.Equal(t, "private", r.Collections()[0].Name)
+
+	shown := []any{r, r.Include(), folder, r.Collections()}
+	asJSON, err := json.Marshal(shown)
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprintf("%s %v %#[2]v", asJSON, shown), "private")
 }
