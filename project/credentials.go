@@ -3,7 +3,6 @@ package project
 import (
 	"fmt"
 	"net/url"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,12 +15,13 @@ import (
 //
 //   - the value of a key, flag, header, query parameter or NAME=value whose name
 //     says that it is a token, password, secret or API key;
-//   - a password or token in a URL;
+//   - a password or token in a URL, or in the path of an MCP endpoint or webhook;
 //   - tokens with a well-known prefix, and PEM private keys, anywhere.
 //
 // References such as §§secret(NAME) and ${env:NAME}, paths, URLs without a
-// password, stand-ins such as <your-key>, and values under four characters are
-// not credentials. The error never quotes the document.
+// password, stand-ins such as <your-key>, factory passwords such as postgres,
+// and values under four characters are not credentials. The error never quotes
+// the document.
 func FindCredentials(doc []byte) ([]string, error) {
 	n, fault := parseJSONNode(string(doc))
 	if fault != nil {
@@ -39,26 +39,36 @@ func credentialsIn(n node) []string {
 
 type credentialList []string
 
-type credentialPatterns struct{ prefixed, userinfo, value, reference, standIn *regexp.Regexp }
+type credentialPatterns struct {
+	prefixed, privateKey, userinfo, endpoint, pathToken, value, reference, fallback, standIn *regexp.Regexp
+}
 
 var patterns = sync.OnceValue(func() credentialPatterns {
 	const value = `("[^"]*"|'[^']*'|(?i:(?:bearer|basic|token) +)?[^\s"'&;,]+)`
 	return credentialPatterns{
 		prefixed: regexp.MustCompile(`\b(?:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|xapp-|hf_|gsk_|npm_|ntn_|tvly-|AIza)[\w-]{16,}` +
 			`|(?:AKIA|ASIA)[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`),
-		userinfo:  regexp.MustCompile(`://([^\s/?#"']+)@`),
+		privateKey: regexp.MustCompile(`-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w+/=\s:,\\]|-\w)+(?:-----END[A-Z ]*-----)?`),
+		// People leave / ? and # unescaped in a password; a digit after the colon starts a port.
+		userinfo:  regexp.MustCompile(`://([^\s/?#"']+|[^\s/?#"':]*:[^\s"'\d/][^\s"']*)@|([\w.-]+:[^\s"']+)@(?:tcp|unix)\(`),
+		endpoint:  regexp.MustCompile(`(?:^|[\s"'=])https?://[^\s"'/]*/[^\s"'?#]*`),
+		pathToken: regexp.MustCompile(`[[:alnum:]]{20,}|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`),
 		value:     regexp.MustCompile(`^ *` + value),
-		reference: regexp.MustCompile(`§§secret\(|\$\{|\{\{|^\$\(|^\$[A-Z_][A-Z0-9_]*$|^%\w+%$`),
-		standIn:   regexp.MustCompile(`(?i)^(?:<.*>|\[.*\]|[x*._-]+|your[ _-].*|.*[ _-]here|.*\.\.\.)$`),
+		reference: regexp.MustCompile(`§§secret\(|\$\{.*\}|\{\{.*\}\}|^\$?\{\{|^\$\(|^\$[A-Z_][A-Z0-9_]*$|^%\w+%$|` +
+			`^(?:env[:.]|os\.environ/)\w+$|^[A-Z_]+_(?:API_KEY|TOKEN)$`),
+		fallback: regexp.MustCompile(`^\$\{\w+:-(.*)\}$`),
+		standIn:  regexp.MustCompile(`(?i)^(?:<.*>|\[.*\]|[x*._-]+|your[ _-].*|.*[ _-]here|.*\.\.\.)$`),
 	}
 })
 
-// standInWords are what people write where no credential is needed. Masking one
-// would garble ordinary text.
+// standInWords are what people write where no credential is needed, and the
+// passwords that products ship with. Masking one would garble ordinary text.
 const standInWords = "true false none null auto default required optional enabled disabled production development staging test " +
-	"local empty unused dummy placeholder not-needed ollama lm-studio pass password secret token bearer oauth oauth2"
+	"local empty unused dummy placeholder not-needed ollama lm-studio pass password secret token bearer oauth oauth2 basic always never " +
+	"admin root user guest demo example changeme postgres postgresql mysql mariadb mongo mongodb redis neo4j elastic minioadmin"
 
 func (c *credentialList) add(value string) {
+	value = patterns().fallback.ReplaceAllString(value, "$1")
 	if len(value) >= 4 && !isOneOf(strings.ToLower(value), standInWords) &&
 		!patterns().reference.MatchString(value) && !patterns().standIn.MatchString(value) {
 		*c = append(*c, value)
@@ -68,7 +78,11 @@ func (c *credentialList) add(value string) {
 func (c *credentialList) scanNode(name string, n node) {
 	switch n.kind {
 	case objectNode:
+		isKeyRing := len(name) < 100 && classifyName(name) != ordinaryName // {"api_keys": {"acme": …}}
 		for _, item := range n.items {
+			if isKeyRing && item.isScalar() && classifyName(item.key) == ordinaryName {
+				c.addNamed(name+" "+item.key, item.text)
+			}
 			c.scanNode(item.key, item)
 		}
 		if value := n.get("value"); value.isScalar() { // {"name": "TOKEN", "value": …}
@@ -95,9 +109,9 @@ func isFlag(s string) bool { return strings.HasPrefix(s, "-") && !strings.Contai
 
 // scanText looks inside one string: a URL, a command line, a connection string.
 func (c *credentialList) scanText(text string) {
-	if strings.Contains(text, "-----BEGIN") && strings.Contains(text, "PRIVATE KEY-----") {
-		*c = append(*c, strings.TrimSpace(text))
-		return
+	for _, key := range patterns().privateKey.FindAllString(text, -1) {
+		key = strings.TrimSpace(key)
+		*c = append(*c, key, strings.ReplaceAll(key, `\n`, "\n")) // it may lie in JSON inside the string
 	}
 	if len(text) >= 19 {
 		for _, token := range patterns().prefixed.FindAllString(text, -1) {
@@ -107,9 +121,26 @@ func (c *credentialList) scanText(text string) {
 		}
 	}
 	for _, match := range patterns().userinfo.FindAllStringSubmatch(text, -1) {
-		c.addUserinfo(match[1])
+		c.addUserinfo(match[1] + match[2])
+	}
+	for _, address := range patterns().endpoint.FindAllString(text, -1) {
+		c.scanEndpoint(address)
 	}
 	c.scanPairs(text)
+}
+
+// scanEndpoint finds the token that hosted servers and webhooks carry in their
+// path. In other URLs, such a step names a page or an account.
+func (c *credentialList) scanEndpoint(address string) {
+	if !strings.Contains(address, "mcp") && !strings.Contains(address, "hook") && !strings.HasSuffix(address, "/sse") {
+		return
+	}
+	for _, step := range strings.Split(address, "/")[3:] {
+		token := patterns().pathToken.FindString(step)
+		if isCommit := len(token) == 40 && strings.Trim(token, "0123456789abcdef") == ""; !isCommit && looksRandom(token) {
+			c.add(step)
+		}
+	}
 }
 
 func (c *credentialList) addUserinfo(userinfo string) {
@@ -119,6 +150,8 @@ func (c *credentialList) addUserinfo(userinfo string) {
 	user, password, _ := strings.Cut(userinfo, ":")
 	if looksRandom(user) && (password == "" || password == "x-oauth-basic") {
 		password = user
+	} else if user == password && !isOneOf(user, standInWords) { // shop:shop names the project, so the word alone stays
+		password = userinfo
 	}
 	c.add(password)
 	if decoded, err := url.PathUnescape(password); err == nil {
@@ -128,8 +161,15 @@ func (c *credentialList) addUserinfo(userinfo string) {
 
 // scanPairs finds name=value, name: value and --name value.
 func (c *credentialList) scanPairs(text string) {
+	// An argument that is one pair has its value whole, whatever the punctuation.
+	if name, value, _ := strings.Cut(text, "="); !strings.ContainsFunc(name, isNotNameRune) && !strings.ContainsAny(value, `= "'`) {
+		c.addNamed(name, strings.TrimSuffix(value, ";"))
+		if value != "" && classifyName(name) == credentialName {
+			return
+		}
+	}
 	for inPath := false; text != ""; {
-		end := strings.IndexFunc(text, func(r rune) bool { return !isNameRune(r) })
+		end := strings.IndexFunc(text, isNotNameRune)
 		if end < 0 {
 			return
 		}
@@ -142,6 +182,11 @@ func (c *credentialList) scanPairs(text string) {
 		after := strings.TrimLeft(rest, `"' `)
 		afterColon := strings.HasPrefix(after, ":") && !strings.HasPrefix(after, ":/")
 		switch {
+		case strings.HasPrefix(rest, ":-"): // ${TOKEN:-fallback}
+			fallback, tail, _ := strings.Cut(rest[2:], "}")
+			c.addNamed(name, fallback)
+			text = tail
+			continue
 		case afterColon || strings.HasPrefix(after, "="):
 			rest = after[1:]
 		case !isFlag(name) || rest[0] != ' ' || strings.HasPrefix(after, "--"):
@@ -163,8 +208,8 @@ func (c *credentialList) scanPairs(text string) {
 	}
 }
 
-func isNameRune(r rune) bool {
-	return r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' || r == '.')
+func isNotNameRune(r rune) bool {
+	return r >= unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '-' && r != '.'
 }
 
 func isNotLetter(r rune) bool { return !unicode.IsLetter(r) }
@@ -176,100 +221,15 @@ func (c *credentialList) addNamed(name, value string) {
 		return
 	}
 	value = strings.TrimSpace(value)
+	if isCount := len(value) < 8 && strings.Trim(value, "0123456789") == ""; isCount && strings.HasSuffix(strings.ToLower(name), "token") {
+		return
+	}
 	if scheme, token, _ := strings.Cut(value, " "); isOneOf(strings.ToLower(scheme), "bearer basic token") {
 		value, class = strings.TrimSpace(token), credentialName
 	}
 	if !isPathOrURL(value) && (class == credentialName || looksRandom(value)) {
 		c.add(value)
 	}
-}
-
-type nameClass int
-
-const (
-	ordinaryName   nameClass = iota
-	suspectName              // SORT_KEY, TOKEN_2: the value decides
-	credentialName           // GITHUB_TOKEN, apiKey
-)
-
-func classifyName(name string) nameClass {
-	words := nameWords(name)
-	if len(words) == 0 {
-		return ordinaryName
-	}
-	last := words[len(words)-1]
-	joined := strings.Join(words, "")
-	endsIn := func(suffix string) bool { return strings.HasSuffix(joined, suffix) }
-	switch {
-	case isOneOf(last, "file path dir url uri id name type env var header endpoint arn") || slices.Contains(words, "public"),
-		words[0] == "no",
-		last == "token" && slices.ContainsFunc(words, func(word string) bool { return isOneOf(word, "max min per stop eos bos pad") }):
-		return ordinaryName
-	case slices.ContainsFunc(credentialSuffixes, endsIn), last == "pass", last == "pwd" && len(words) > 1:
-		return credentialName
-	case slices.ContainsFunc(words, func(word string) bool {
-		return isOneOf(word, "key keys apikey token tokens secret secrets password pwd auth pat cookie credential credentials bearer sig")
-	}):
-		return suspectName
-	}
-	return ordinaryName
-}
-
-var credentialSuffixes = []string{
-	"token", "secret", "password", "passwd", "passphrase", "authorization",
-	"apikey", "accesskey", "secretkey", "privatekey", "accountkey",
-}
-
-// nameWords splits X-Api-Key, API_KEY and apiKey alike, in lower case.
-func nameWords(name string) []string {
-	var spaced strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) {
-			spaced.WriteByte(' ')
-		}
-		if previous = r; unicode.IsLetter(r) {
-			spaced.WriteRune(unicode.ToLower(r))
-		} else {
-			spaced.WriteByte(' ')
-		}
-	}
-	return strings.Fields(spaced.String())
-}
-
-func isPathOrURL(value string) bool {
-	hasPrefix := func(prefix string) bool { return strings.HasPrefix(value, prefix) }
-	couldBeBase64 := looksRandom(value) && strings.ContainsFunc(value, unicode.IsUpper) && !strings.Contains(value, ".")
-	return hasPrefix("/") && !couldBeBase64 ||
-		slices.ContainsFunc([]string{"./", "../", "~/", `.\`, `\\`}, hasPrefix) ||
-		len(value) > 2 && (value[1:3] == `:\` || value[1:3] == ":/") ||
-		strings.Contains(value, "://") ||
-		isOneOf(strings.ToLower(path.Ext(value)), ".json .pem .txt")
-}
-
-// looksRandom tells a generated value from a name: it is long, and changes
-// between letters, digits and cases inside its words.
-func looksRandom(value string) bool {
-	if len(value) < 16 || strings.Contains(value, " ") {
-		return false
-	}
-	changes := 0
-	for i := 1; i < len(value); i++ {
-		a, b := rune(value[i-1]), rune(value[i])
-		if unicode.IsDigit(a) && unicode.IsLetter(b) || unicode.IsLetter(a) && unicode.IsDigit(b) || unicode.IsLower(a) && unicode.IsUpper(b) {
-			changes++
-		}
-	}
-	return changes >= 3
-}
-
-func isOneOf(word, list string) bool {
-	for candidate := range strings.SplitSeq(list, " ") {
-		if candidate == word {
-			return true
-		}
-	}
-	return false
 }
 
 // splitUserinfo separates a Git URL from its user and password, and drops its

@@ -15,36 +15,47 @@ const madeUp = "q7Lm2Xv9Rt4Kp8Zc1Wd5"
 
 func TestFindCredentials(t *testing.T) {
 	for doc, want := range map[string]string{
-		`{"env": {"GITHUB_TOKEN": "hunter2"}}`:                                 "hunter2",
-		`{"env": {"PGPASSWORD": "postgres"}}`:                                  "postgres",
-		`{"env": {"DB_PASS": 20240101}}`:                                       "20240101",
-		`{"env": {"MYSQL_PWD": "pa$SWORD1x"}}`:                                 "pa$SWORD1x",
-		`{"env": {"PASSWORD": "correct horse battery"}}`:                       "correct horse battery",
-		`{"env": {"MAX_API_KEY": "hunter2"}}`:                                  "hunter2",
-		`{"env": {"AWS_SECRET_ACCESS_KEY": "/` + madeUp + `/a+b"}}`:            "/" + madeUp + "/a+b",
-		`{"env": {"OPENAI_KEY": "` + madeUp + `"}}`:                            madeUp,
-		`{"env": {"TOKEN_PROD": "` + madeUp + `"}}`:                            madeUp,
-		`{"env": {"X": "ghp_` + madeUp + `"}}`:                                 "ghp_" + madeUp,
-		`{"env": [{"name": "API_KEY", "value": "hunter2"}]}`:                   "hunter2",
-		`{"chat": {"kwargs": {"apiKey": "hunter2"}}}`:                          "hunter2",
-		`{"headers": {"Authorization": "Bearer hunter2"}}`:                     "hunter2",
-		`{"headers": {"X-Api-Key": "hunter2"}}`:                                "hunter2",
-		`{"headers": {"Cookie": "session=` + madeUp + `"}}`:                    "session=" + madeUp,
-		`{"args": ["--api-key", "hunter2", "serve"]}`:                          "hunter2",
-		`{"args": ["--token=hunter2"]}`:                                        "hunter2",
-		`{"args": ["-e", "SECRET=hunter2", "image"]}`:                          "hunter2",
-		`{"args": ["--header", "Authorization: Bearer hunter2"]}`:              "hunter2",
-		`{"args": ["-c", "run --password 'hun ter2' --port 80"]}`:              "hun ter2",
-		`{"args": ["postgresql://ana:hunter2@db:5432/shop"]}`:                  "hunter2",
-		`{"args": ["redis://:hunter2@db"]}`:                                    "hunter2",
-		`{"args": ["amqp://${env:USER}:hunter2@mq"]}`:                          "hunter2",
-		`{"args": ["Server=db;User Id=sa;Password=hunter2;"]}`:                 "hunter2",
-		`{"url": "https://h.example/sse?a=1&access_token=hunter2&b=2"}`:        "hunter2",
-		`{"url": "https://h.example/?key=` + madeUp + `"}`:                     madeUp,
-		`{"url": "https://` + madeUp + `@h.example"}`:                          madeUp,
-		`{"url": "https://ana:hun%40ter@h.example"}`:                           "hun%40ter,hun@ter",
-		`{"env": {"HEADERS": "{\"Authorization\": \"Bearer hunter2\"}"}}`:      "hunter2",
-		`{"env": {"PEM": "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END-----"}}`: "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END-----",
+		`{"env": {"GITHUB_TOKEN": "hunter2"}}`:                                               "hunter2",
+		`{"env": {"PGPASSWORD": "sunshine"}}`:                                                "sunshine",
+		`{"env": {"DB_PASSWORD_PROD": "hunter2", "ADMIN_PW": "hunter3"}}`:                    "hunter2,hunter3",
+		`{"env": {"API_KEY": "${API_KEY:-hunter2}"}}`:                                        "hunter2",
+		`{"env": {"PASSWORD": "a${b{{c9"}}`:                                                  "a${b{{c9",
+		`{"api_keys": {"acme": "` + madeUp + `"}}`:                                           madeUp,
+		`{"args": ["--password=ab;cd&efgh"]}`:                                                "ab;cd&efgh",
+		`{"args": ["postgresql://ana:hun#t/er?2@db/shop"]}`:                                  "hun#t/er?2",
+		`{"args": ["postgresql://shop:shop@db/shop"]}`:                                       "shop:shop",
+		`{"args": ["--dsn", "ana:hunter2@tcp(db:3306)/shop"]}`:                               "hunter2",
+		`{"url": "https://mcp.example/s/ab-` + madeUp + `==/sse"}`:                           "ab-" + madeUp + "==",
+		`{"env": {"ALERTS": "https://hooks.example/services/T01/` + madeUp + `"}}`:           madeUp,
+		`{"args": ["rm -r x # -----BEGIN PRIVATE KEY-----AAAA-----END PRIVATE KEY----- y"]}`: "-----BEGIN PRIVATE KEY-----AAAA-----END PRIVATE KEY-----",
+		`{"env": {"DB_PASS": 20240101}}`:                                                     "20240101",
+		`{"env": {"MYSQL_PWD": "pa$SWORD1x"}}`:                                               "pa$SWORD1x",
+		`{"env": {"PASSWORD": "correct horse battery"}}`:                                     "correct horse battery",
+		`{"env": {"MAX_API_KEY": "hunter2"}}`:                                                "hunter2",
+		`{"env": {"AWS_SECRET_ACCESS_KEY": "/` + madeUp + `/a+b"}}`:                          "/" + madeUp + "/a+b",
+		`{"env": {"OPENAI_KEY": "` + madeUp + `"}}`:                                          madeUp,
+		`{"env": {"TOKEN_PROD": "` + madeUp + `"}}`:                                          madeUp,
+		`{"env": {"X": "ghp_` + madeUp + `"}}`:                                               "ghp_" + madeUp,
+		`{"env": [{"name": "API_KEY", "value": "hunter2"}]}`:                                 "hunter2",
+		`{"chat": {"kwargs": {"apiKey": "hunter2"}}}`:                                        "hunter2",
+		`{"headers": {"Authorization": "Bearer hunter2"}}`:                                   "hunter2",
+		`{"headers": {"X-Api-Key": "hunter2"}}`:                                              "hunter2",
+		`{"headers": {"Cookie": "session=` + madeUp + `"}}`:                                  "session=" + madeUp,
+		`{"args": ["--api-key", "hunter2", "serve"]}`:                                        "hunter2",
+		`{"args": ["--token=hunter2"]}`:                                                      "hunter2",
+		`{"args": ["-e", "SECRET=hunter2", "image"]}`:                                        "hunter2",
+		`{"args": ["--header", "Authorization: Bearer hunter2"]}`:                            "hunter2",
+		`{"args": ["-c", "run --password 'hun ter2' --port 80"]}`:                            "hun ter2",
+		`{"args": ["postgresql://ana:hunter2@db:5432/shop"]}`:                                "hunter2",
+		`{"args": ["redis://:hunter2@db"]}`:                                                  "hunter2",
+		`{"args": ["amqp://${env:USER}:hunter2@mq"]}`:                                        "hunter2",
+		`{"args": ["Server=db;User Id=sa;Password=hunter2;"]}`:                               "hunter2",
+		`{"url": "https://h.example/sse?a=1&access_token=hunter2&b=2"}`:                      "hunter2",
+		`{"url": "https://h.example/?key=` + madeUp + `"}`:                                   madeUp,
+		`{"url": "https://` + madeUp + `@h.example"}`:                                        madeUp,
+		`{"url": "https://ana:hun%40ter@h.example"}`:                                         "hun%40ter,hun@ter",
+		`{"env": {"HEADERS": "{\"Authorization\": \"Bearer hunter2\"}"}}`:                    "hunter2",
+		`{"env": {"PEM": "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END-----"}}`:               "-----BEGIN PRIVATE KEY-----\nAAAA\n-----END-----",
 	} {
 		found, err := project.FindCredentials([]byte(doc))
 		require.NoError(t, err)
@@ -69,6 +80,11 @@ func TestOrdinaryValuesAreNoCredentials(t *testing.T) {
 		`{"args": ["ghcr.io/acme/token:1.2.3", "acme/vault-secret:v20", "@acme/secret@1.2.3"]}`,
 		`{"args": ["postgresql://ana@db:5432/shop", "mysql://user:password@db", "postgresql://ana:${env:PW}@db/shop", "redis://:§§secret(PW:url)@db"]}`,
 		`{"args": ["sk-learn-model-selection-tools", "task-runner-2024-linux-amd64", "ssh://git@h.example/a"]}`,
+		`{"args": ["postgresql://postgres:postgres@localhost/postgres", "amqp://guest:guest@mq"], "env": {"DB_PASSWORD": "root", "PASSWORD": "admin"}}`,
+		`{"api_key": "OPENAI_API_KEY", "token": "env:GITHUB_TOKEN", "secret": "os.environ/APP_SECRET", "context_token": 8192}`,
+		`{"auth": {"client_id": "` + madeUp + `", "mode": "oauth2-pkce"}, "env": {"TOKEN": "${TOKEN:-}", "PASSWORD_MIN_LENGTH": 1024}}`,
+		`{"args": ["git+https://h.example/acme/mcp-tools/0123456789abcdef0123456789abcdef01234567", "http://localhost:3000/@acme/tool"]}`,
+		`{"url": "https://mcp.example/v1/shop2-eu1-prod3-server/mcp", "docs": "https://h.example/page/` + madeUp + `"}`,
 		`{"description": "Needs a token: see the wiki. The password is not stored."}`,
 	} {
 		found, err := project.FindCredentials([]byte(doc))
@@ -80,4 +96,12 @@ func TestOrdinaryValuesAreNoCredentials(t *testing.T) {
 func TestFindCredentialsNeverQuotes(t *testing.T) {
 	_, err := project.FindCredentials([]byte("{\n\"token\": hunter2}"))
 	assert.EqualError(t, err, "project: looking for credentials: line 2: not valid JSON")
+}
+
+func TestCredentialsBesideWhatIsRead(t *testing.T) {
+	p := folderOf{
+		".a0proj/mcp_servers.json":                  `{"mcpServers": {"token": {"command": "serve"}}, "parked": {"a": {"env": {"TOKEN": "hunter2"}}}}`,
+		".a0proj/plugins/_model_config/config.json": `{"chat_model": {"api_key": "hunter3"}, "api_key": "hunter4"}`,
+	}.load(t)
+	assert.Equal(t, []string{"hunter2", "hunter3", "hunter4"}, p.Layer.Credentials())
 }

@@ -161,12 +161,16 @@ func (l *loader) loadModelChoice(into *Resources, doc document) {
 		return
 	}
 	slots := document{node{kind: objectNode, line: doc.line}, doc.path}
+	rest := slots
 	for _, item := range doc.items {
 		if slot, isSlot := strings.CutSuffix(strings.ToLower(item.key), "_model"); isSlot && item.kind == objectNode {
 			item.key = slot
 			slots.items = append(slots.items, item)
+		} else {
+			rest.items = append(rest.items, item)
 		}
 	}
+	l.checkCredentials(rest)
 	if len(slots.items) == 0 {
 		return
 	}

@@ -58,6 +58,9 @@ func (l *loader) loadServerList(doc document, ok bool) {
 		l.checkCredentials(doc)
 		return
 	}
+	if isGiven(doc.get(keyServers)) { // people park servers under another key
+		l.checkCredentials(document{doc.without(keyServers), doc.path})
+	}
 	for _, entry := range servers {
 		l.loadServer(serverName(entry), document{entry, doc.path})
 	}

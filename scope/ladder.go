@@ -147,7 +147,7 @@ func (t table[E]) sorted() []*E {
 }
 
 // find also accepts a name in the masked form in which it was handed out: a
-// server named postgres may have the password postgres.
+// server named shop may have the password shop.
 func (t table[E]) find(key, name string, mask maskFunc, nameOf func(*E) string) *E {
 	if entry := t[key]; entry != nil {
 		return entry

@@ -105,14 +105,14 @@ func TestServersKeepTheirReferences(t *testing.T) {
 
 func TestAMaskedNameStillWorks(t *testing.T) {
 	r := scope.Resolve(scope.Input{Global: files{
-		"mcp_servers.json":         `{"name": "postgres", "command": "pg", "env": {"PGPASSWORD": "postgres"}}`,
-		"skills/postgres/SKILL.md": "Body",
+		"mcp_servers.json":         `{"name": "shopdb", "command": "pg", "env": {"PGPASSWORD": "shopdb"}}`,
+		"skills/shopdb/SKILL.md": "Body",
 	}.global()})
 	name := r.Servers()[0].Name
-	require.NotContains(t, name, "postgres")
+	require.NotContains(t, name, "shopdb")
 	launch, err := r.Launch(name, nil)
 	require.NoError(t, err)
-	assert.Equal(t, "postgres", launch.Env["PGPASSWORD"])
+	assert.Equal(t, "shopdb", launch.Env["PGPASSWORD"])
 	body, _ := r.SkillBody(r.Skills()[0].Name)
 	assert.Equal(t, "Body", body)
 }
