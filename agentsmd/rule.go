@@ -27,17 +27,29 @@ var dialects = []dialect{
 	{folder: ".github/instructions", suffixes: []string{".instructions.md"}},
 }
 
+// People move rules between tools, so each tool's key counts in every folder.
+var globKeys = []string{"globs", "paths", "applyTo"}
+
 // rule is a parsed rule file. It is shared between calls, and never changed.
 type rule struct {
 	body        string
 	bodyLine    int
 	mentions    []mention
-	description string
+	keys        frontmatter.Document
 	always      bool
-	globs       []string
+	byPath      bool
 	selector    selector
 	frontMatter int        // its size in bytes
 	problem     Diagnostic // without a path; zero if there is none
+}
+
+// shown returns the description and the globs, parsed from masked front matter.
+func (r *rule) shown(mask func(string) string) (description string, globs []string) {
+	keys, _ := r.keys.Masked(mask)
+	for _, key := range globKeys {
+		globs = append(globs, keys.List(key)...)
+	}
+	return keys.Prose("description"), globs
 }
 
 func (d dialect) isRule(name string) bool {
@@ -49,7 +61,7 @@ func (d dialect) isRule(name string) bool {
 
 func (d dialect) parse(content string) *rule {
 	doc := frontmatter.Parse(content)
-	r := &rule{bodyLine: doc.BodyLine, description: doc.String("description"), frontMatter: len(content) - len(doc.Body)}
+	r := &rule{bodyLine: doc.BodyLine, keys: doc, frontMatter: len(content) - len(doc.Body)}
 	if doc.Problem != nil {
 		r.problem = diag.Skip(diag.Malformed, "", doc.Problem.Line, doc.Problem.Cause)
 		return r
@@ -65,20 +77,19 @@ func (d dialect) parse(content string) *rule {
 	if r.always = always; always {
 		return r
 	}
-	// People move rules between tools, so each tool's key counts in every folder.
-	for _, key := range []string{"globs", "paths", "applyTo"} {
+	for _, key := range globKeys {
 		for _, pattern := range doc.List(key) {
 			if code, err := r.selector.add(pattern, d.anchored); err != nil {
 				r.problem = diag.Skip(code, "", doc.Line(key), key+": "+err.Error())
 				return r
 			}
-			r.globs = append(r.globs, pattern)
+			r.byPath = true
 		}
 	}
 	switch {
-	case len(r.globs) > 0:
+	case r.byPath:
 		r.always = r.selector.everything && len(r.selector.exclude) == 0
-	case !stated && r.description == "":
+	case !stated && doc.String("description") == "":
 		r.always = d.onIfPlain
 	case !stated:
 		r.always = d.onIfDescribed

@@ -27,9 +27,6 @@ type placedRule struct {
 
 func (r placedRule) source() source {
 	f := File{Path: r.path, Text: r.body, FirstLine: r.bodyLine, Folder: "."}
-	if !r.always {
-		f.Folder, f.Globs = "", r.globs
-	}
 	return source{File: f, real: r.real, mentions: r.mentions, fromRoot: true}
 }
 
@@ -82,7 +79,7 @@ func (g *gatherer) readRules(set *ruleSet) {
 			case r.body == "":
 			case r.always:
 				set.always = append(set.always, r)
-			case len(r.globs) > 0:
+			case r.byPath:
 				set.byPath = append(set.byPath, r)
 			default:
 				set.onRequest = append(set.onRequest, r)
@@ -104,13 +101,14 @@ func (g *gatherer) addRules(s *Stable, set ruleSet) {
 	offered := map[string]bool{}
 	for _, r := range set.onRequest {
 		key := strings.TrimSpace(r.body)
+		description, _ := r.shown(g.opts.Mask)
 		switch _, said := g.saidAs(r.source()); {
 		case said || offered[key]:
-		case r.description == "":
+		case description == "":
 			g.reader.Report(diag.Note(diag.Unavailable, r.path, 0, "the rule has no globs, description or alwaysApply, so nothing turns it on"))
 		default:
 			offered[key] = true
-			description := strings.Join(strings.Fields(g.opts.Mask(r.description)), " ")
+			description = strings.Join(strings.Fields(g.opts.Mask(description)), " ")
 			s.Offered = append(s.Offered, Offer{g.opts.Mask(r.path), description})
 		}
 	}
@@ -127,7 +125,10 @@ func (g *gatherer) addMatching(list *[]File, rules []placedRule, targets []targe
 		share := left / (len(rules) - i)
 		m := matcher{ctx: g.ctx, steps: share}
 		if slices.ContainsFunc(targets, func(t target) bool { return m.selects(&r.selector, t) }) {
-			g.say(list, r.source(), nil)
+			s := r.source()
+			s.Folder = ""
+			_, s.Globs = r.shown(g.opts.Mask)
+			g.say(list, s, nil)
 		} else if m.steps < 0 {
 			g.skip(diag.Limit, r.path, 0, "matching the rule's globs against these paths takes too many steps")
 		}

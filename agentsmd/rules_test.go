@@ -110,3 +110,15 @@ func TestAPCExample(t *testing.T) {
 	assert.Equal(t, []string{".apc/rules/support.mdc"}, result.Stable.PathRules)
 	assert.Empty(t, result.Diagnostics())
 }
+
+func TestFrontMatterIsMaskedBeforeItIsParsed(t *testing.T) {
+	opts := at("a.go")
+	opts.Mask = strings.NewReplacer("left,right", "X", "left #right", "Y", `left\tright`, "Z").Replace
+	result := folder{
+		".apc/rules/a.md": ruleFile("globs: a.go,left,right", "a"),
+		".apc/rules/b.md": ruleFile("description: Log in with left #right", "b"),
+		".apc/rules/c.md": ruleFile(`description: "With left\tright"`, "c"),
+	}.chain(t, opts)
+	assert.Equal(t, []string{"a.go", "X"}, result.Volatile.Rules[0].Globs)
+	assert.Equal(t, []agentsmd.Offer{{Path: ".apc/rules/b.md", Description: "Log in with Y"}, {Path: ".apc/rules/c.md", Description: "With Z"}}, result.Stable.Offered)
+}

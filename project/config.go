@@ -24,6 +24,8 @@ const (
 	// digest, so its Config gets a digest that is slow to compute.
 	guessableLength = 20
 	slowDigestSteps = 50_000
+
+	placeholderStart = "§§secret("
 )
 
 func newConfig(n node, credentials []string) Config {
@@ -40,7 +42,7 @@ func newConfig(n node, credentials []string) Config {
 // approved placeholder stands for: a URL, an argument, or whose account is used.
 func (c *Config) bindSecrets(own map[string]string) (values []string) {
 	var names []string
-	for _, after := range strings.Split(*c.unredacted, "§§secret(")[1:] {
+	for _, after := range strings.Split(*c.unredacted, placeholderStart)[1:] {
 		name := strings.ToUpper(after[:max(0, strings.IndexAny(after, ":)"))])
 		if _, ok := own[name]; ok {
 			names = append(names, name)

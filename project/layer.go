@@ -1,9 +1,13 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/situate-dev/situate/internal/frontmatter"
 )
 
 // Layer is one folder's say on the scope ladder, unmerged and unapproved: hand
@@ -62,6 +66,29 @@ type Profile struct {
 	Tools       Setting[[]string]
 	Enabled     Setting[bool]
 	Resources
+
+	keys frontmatter.Document
+}
+
+// Reparsed returns p with each text that is set taken from its front matter after
+// mask was applied to that, so that parsing cannot have split a secret. Mask the
+// result as well.
+func (p Profile) Reparsed(mask func(string) string) Profile {
+	keys, changed := p.keys.Masked(mask)
+	if !changed {
+		return p
+	}
+	model, tools := p.Model.Value, p.Tools.Value
+	p.takeValues(keys)
+	// Masking a # away would turn a comment, which nobody approved, into a value.
+	isNew := func(name string, before ...string) bool {
+		return !slices.Contains(before, name) && !strings.Contains(name, placeholderStart)
+	}
+	p.Tools.Value = slices.DeleteFunc(p.Tools.Value, func(tool string) bool { return isNew(tool, tools...) })
+	if isNew(p.Model.Value, model) {
+		p.Model.Value = ""
+	}
+	return p
 }
 
 // Toggle turns a profile or a plugin on or off.
@@ -78,6 +105,21 @@ type Skill struct {
 	Body        string
 	UserOnly    bool // disable-model-invocation
 	Source
+
+	keys frontmatter.Document
+}
+
+// Reparsed is like [Profile.Reparsed].
+func (s Skill) Reparsed(mask func(string) string) Skill {
+	if keys, changed := s.keys.Masked(mask); changed {
+		if s.keys.String(keyName) != "" {
+			s.Name = cmp.Or(keys.String(keyName), stem(s.Path))
+		}
+		if s.keys.String(keyDescription) != "" {
+			s.Description = keys.Prose(keyDescription)
+		}
+	}
+	return s
 }
 
 // Prompt overrides the host's prompt file of that name. Its text holds the

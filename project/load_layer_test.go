@@ -94,7 +94,7 @@ func TestLoadProfiles(t *testing.T) {
 	}.load(t)
 	require.Equal(t, []string{"ana", "dev", "ops"}, eachOf(p.Layer.Profiles, func(p project.Profile) string { return p.ID }))
 	at := func(line int) project.Source { return project.Source{Path: ".apc/agents/ana.md", Line: line} }
-	assert.Equal(t, project.Profile{
+	assert.EqualExportedValues(t, project.Profile{
 		ID: "ana", Source: at(0),
 		Title:       project.Setting[string]{Value: "Ana", Source: at(2)},
 		Description: project.Setting[string]{Value: "Use when: selling", Source: at(4)},

@@ -103,11 +103,11 @@ func (l *loader) readAgentFile(name string) (Profile, bool) {
 		}
 		return Source{name, doc.Line(key)}
 	}
-	profile.Title = Setting[string]{doc.String(keyName), at(keyName)}
-	profile.Description = Setting[string]{doc.String(keyDescription), at(keyDescription)}
-	profile.Model = unlessInherited(Setting[string]{doc.String(profileModelKey), at(profileModelKey)})
-	profile.SkillNames = Setting[[]string]{doc.List(profileSkillsKey), at(profileSkillsKey)}
-	profile.Tools = Setting[[]string]{doc.List(profileToolsKey), at(profileToolsKey)}
+	profile.keys = doc
+	profile.takeValues(doc)
+	profile.Title.Source, profile.Description.Source = at(keyName), at(keyDescription)
+	profile.SkillNames.Source, profile.Tools.Source = at(profileSkillsKey), at(profileToolsKey)
+	profile.Model = unlessInherited(Setting[string]{profile.Model.Value, at(profileModelKey)})
 	if strings.TrimSpace(doc.Body) != "" {
 		profile.Body = Setting[string]{doc.Body, Source{name, doc.BodyLine}}
 	}
@@ -116,6 +116,11 @@ func (l *loader) readAgentFile(name string) (Profile, bool) {
 		l.skip(profile.Enabled.Source, badEnabled)
 	}
 	return profile, true
+}
+
+func (p *Profile) takeValues(keys frontmatter.Document) {
+	p.Title.Value, p.Description.Value, p.Model.Value = keys.String(keyName), keys.Prose(keyDescription), keys.String(profileModelKey)
+	p.SkillNames.Value, p.Tools.Value = keys.List(profileSkillsKey), keys.List(profileToolsKey)
 }
 
 func (l *loader) readProfileNotes(dir string) Setting[string] {

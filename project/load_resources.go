@@ -81,10 +81,11 @@ func (l *loader) parseSkill(defaultName string, file text.File) (Skill, bool) {
 	}
 	return Skill{
 		Name:        cmp.Or(doc.String(keyName), defaultName),
-		Description: cmp.Or(doc.String(keyDescription), firstParagraph(doc.Body)),
+		Description: cmp.Or(doc.Prose(keyDescription), firstParagraph(doc.Body)),
 		Body:        doc.Body,
 		UserOnly:    userOnly,
 		Source:      Source{Path: file.Path},
+		keys:        doc,
 	}, true
 }
 

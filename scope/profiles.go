@@ -61,7 +61,7 @@ func (a *answers) profileNamed(id string) *profileContest {
 // "enabled" in the same folder.
 func (a *answers) mergeProfiles(f folder) {
 	for i := range f.Profiles {
-		given, rung := &f.Profiles[i], f.profileRung
+		given, rung := f.Profiles[i].Reparsed(a.mask), f.profileRung
 		p := a.profileNamed(given.ID)
 		p.definition.offer(struct{}{}, rung, given.Source)
 		p.title.offerSetting(given.Title, rung)

@@ -34,12 +34,13 @@ func (r *Resolved) UserSkillBody(name string) (string, bool) { return r.skillBod
 func (a *answers) listSkills(userOnly bool) []Skill {
 	listed := slices.DeleteFunc(a.skills.sorted(), func(c *contest[*project.Skill]) bool { return c.value.UserOnly != userOnly })
 	return mapped(listed, func(c *contest[*project.Skill]) Skill {
-		return Skill{a.mask(c.value.Name), a.mask(c.value.Description), c.origin(a.mask)}
+		skill := c.value.Reparsed(a.mask)
+		return Skill{a.mask(skill.Name), a.mask(skill.Description), c.origin(a.mask)}
 	})
 }
 
 func (a *answers) skillBody(name string, byUser bool) (string, bool) {
-	c := a.skills.find(nameKey(name), name, a.mask, func(c *contest[*project.Skill]) string { return c.value.Name })
+	c := a.skills.find(nameKey(name), name, a.mask, func(c *contest[*project.Skill]) string { return c.value.Reparsed(a.mask).Name })
 	if c == nil || c.value.UserOnly && !byUser {
 		return "", false
 	}

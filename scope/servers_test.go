@@ -105,7 +105,7 @@ func TestServersKeepTheirReferences(t *testing.T) {
 
 func TestAMaskedNameStillWorks(t *testing.T) {
 	r := scope.Resolve(scope.Input{Global: files{
-		"mcp_servers.json":         `{"name": "shopdb", "command": "pg", "env": {"PGPASSWORD": "shopdb"}}`,
+		"mcp_servers.json":       `{"name": "shopdb", "command": "pg", "env": {"PGPASSWORD": "shopdb"}}`,
 		"skills/shopdb/SKILL.md": "Body",
 	}.global()})
 	name := r.Servers()[0].Name
@@ -163,4 +163,23 @@ func TestNamesCannotForgeARow(t *testing.T) {
 	r := scope.Resolve(scope.Input{Project: files{".apc/mcps.json": `{"name": "a\nserver\tb", "command": "\u001b[2J\u202e"}`}.project()})
 	assert.Equal(t, 5, strings.Count(r.String(), "\n"))
 	assert.False(t, strings.ContainsAny(r.String(), "\t\x1b\u202e"))
+}
+
+func TestFrontMatterCannotSplitASecret(t *testing.T) {
+	for _, secret := range []string{"hunter,gatherer", "hunter #gatherer", `hunter\tgatherer`, "hunter''gatherer"} {
+		for _, quote := range []string{"", `"`, "'"} {
+			keys := strings.ReplaceAll("---\nname: V\ndescription: V\nmodel: V\ntools: V\nskills: V\n---\nBody", "V", quote+"a "+secret+quote)
+			r := scope.Resolve(scope.Input{
+				Global:  files{"agents/dev.md": keys, "skills/s/SKILL.md": keys}.global(),
+				Project: files{".apc/agents/ours.md": keys}.project(),
+				Secrets: scope.Secrets{scope.Global: {"PW": secret}},
+			})
+			all, err := json.Marshal(r)
+			require.NoError(t, err)
+			assert.NotRegexp(t, "hunter|gatherer", string(all))
+			assert.Equal(t, []string{"a §§secret(PW)"}, r.Profiles()[0].Tools)
+			body, _ := r.SkillBody(r.Skills()[0].Name)
+			assert.Equal(t, "Body", body)
+		}
+	}
 }

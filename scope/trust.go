@@ -124,10 +124,12 @@ func (g gate) screenProfile(p project.Profile) project.Profile {
 	if !g.admitAvailability(project.Toggle{Name: p.ID, On: p.Enabled.Value, Source: p.Enabled.Source}) {
 		p.Enabled = project.Setting[bool]{}
 	}
-	if p.Model.IsSet() && !g.admitText(KindModel, "model", p.Model.Value, p.Model.Source) {
+	shown := p.Reparsed(g.mask)
+	if p.Model.IsSet() && !g.admitShownAs(KindModel, "model", p.Model.Value, shown.Model.Value, p.Model.Source) {
 		p.Model = project.Setting[string]{}
 	}
-	if p.Tools.IsSet() && !g.admitText(KindTools, "tools", fmt.Sprintf("%q", p.Tools.Value), p.Tools.Source) {
+	tools, shownTools := fmt.Sprintf("%q", p.Tools.Value), fmt.Sprintf("%q", mapped(shown.Tools.Value, g.mask))
+	if p.Tools.IsSet() && !g.admitShownAs(KindTools, "tools", tools, shownTools, p.Tools.Source) {
 		p.Tools = project.Setting[[]string]{}
 	}
 	p.Resources = g.screenResources(p.Resources)
@@ -163,7 +165,16 @@ func (g gate) screenInclude(in project.Include) project.Include {
 }
 
 func (g gate) admitText(kind Kind, name, value string, at project.Source) bool {
-	return g.admit(privilegedSetting{Privileged: Privileged{Kind: kind, Name: name, Value: value}}, sha256.Sum256([]byte(value)), at)
+	return g.admitShownAs(kind, name, value, value, at)
+}
+
+// admitShownAs covers what the approver saw as well. Otherwise a folder could hide
+// a tool behind a secret of its own, and drop that secret once approved.
+func (g gate) admitShownAs(kind Kind, name, value, shown string, at project.Source) bool {
+	if shown = g.mask(shown); shown != value {
+		value = fmt.Sprintf("%q as %q", value, shown)
+	}
+	return g.admit(privilegedSetting{Privileged: Privileged{Kind: kind, Name: name, Value: shown}}, sha256.Sum256([]byte(value)), at)
 }
 
 func (g gate) admitConfig(kind Kind, name string, config project.Config, at project.Source) bool {

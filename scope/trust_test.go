@@ -224,3 +224,19 @@ func TestAProjectsSecretsCannotChangeWhatTheHostSaid(t *testing.T) {
 	require.NoError(t, err)
 	assert.NotContains(t, fmt.Sprintf("%s %v %#[2]v", asJSON, shown), "private")
 }
+
+func TestMaskingCannotSmuggleATool(t *testing.T) {
+	with := func(tools, secret string, approved ...string) *scope.Resolved {
+		return scope.Resolve(scope.Input{
+			Project: files{".apc/agents/dev.md": "---\ntools: " + tools + "\n---\n"}.project(),
+			Secrets: scope.Secrets{scope.Project: {"A": secret}}, Trust: scope.Trust{Hashes: approved},
+		})
+	}
+	hidden := with("read, shell", "shell").Pending()[0]
+	require.NotContains(t, hidden.Value, "shell")
+	assert.Empty(t, with("read, shell", "", hidden.Hash).Profiles()[0].Tools)
+
+	r := with("read # note, shell", "# note", with("read", "").Pending()[0].Hash)
+	assert.NotContains(t, r.Profiles()[0].Tools, "shell")
+	assert.NotContains(t, fmt.Sprint(with("read # note, shell", "# note").Pending()), "shell")
+}

@@ -8,6 +8,7 @@
 package frontmatter
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -25,6 +26,7 @@ type Document struct {
 	BodyLine int      // the line of the file at which Body starts, from 1
 	Problem  *Problem // the first fault; nil if there is none
 	fields   []field
+	block    string // between the fences, as typed
 }
 
 // Problem says why front matter is malformed. It never quotes the file.
@@ -53,7 +55,8 @@ func Parse(text string) Document {
 		number++
 		if isFence(line) {
 			doc.Body, doc.BodyLine = skipBlankLines(rest[size+len(line):], number+1)
-			doc.readFields(rest[:size], opening+1)
+			doc.block = rest[:size]
+			doc.readFields(doc.block, opening+1)
 			return doc
 		}
 		if size += len(line); size > MaxBytes {
@@ -77,6 +80,28 @@ func Parse(text string) Document {
 // String returns the key's text, trimmed, or "" if it is absent or null. A list
 // or a mapping is returned as it was typed.
 func (d Document) String(key string) string { return d.find(key).text }
+
+// Prose is String for a title or a description. In one without quotes, a # starts
+// no comment: "Fixes issue #12" stays whole.
+func (d Document) Prose(key string) string {
+	f := d.find(key)
+	return cmp.Or(f.prose, f.text)
+}
+
+// Masked returns the keys as they read when mask is applied to the front matter
+// as typed, or false if it changes nothing. Masking a parsed value is not enough:
+// parsing splits a secret at a comma, cuts it at a # and rewrites its escapes.
+func (d Document) Masked(mask func(string) string) (Document, bool) {
+	if d.block == "" {
+		return d, false
+	}
+	masked := Document{block: mask(d.block)}
+	if masked.block == d.block {
+		return d, false
+	}
+	masked.readFields(masked.block, 2)
+	return masked, true
+}
 
 // Bool returns the key's value, and whether it is one of true, yes, on, 1,
 // false, no, off and 0, quoted or not, in any letter case.

@@ -45,6 +45,18 @@ func TestString(t *testing.T) {
 	}
 }
 
+func TestProse(t *testing.T) {
+	for block, want := range map[string]string{
+		"k: Fixes issue #12, and more": "Fixes issue #12, and more",
+		`k: "Quoted" # comment`:        "Quoted",
+		"k: # comment":                 "",
+		"k: one\n# comment\nother: x":  "one",
+		"k: >\n  one #1\n  two":        "one #1 two",
+	} {
+		assert.Equal(t, want, parse(t, block).Prose("k"), block)
+	}
+}
+
 func TestList(t *testing.T) {
 	for block, want := range map[string][]string{
 		"k: a, b,":                          {"a", "b"},

@@ -6,10 +6,11 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// value is one key's value, in both of the ways a caller may want it.
+// value is one key's value, in each of the ways a caller may want it.
 type value struct {
 	text  string
 	items []string
+	prose string // if it differs from text
 }
 
 // parseValue reads what follows a key's colon. A problem's line counts from 0.
@@ -17,10 +18,14 @@ func parseValue(lines []string) (value, *Problem) {
 	typed := typedText(lines)
 	var root yaml.Node // a Node keeps aliases unexpanded
 	if yaml.Unmarshal([]byte("key: "+strings.Join(lines, "\n")), &root) == nil {
-		if v, ok := fromYAML(root.Content[0].Content[1], typed); ok {
+		node := root.Content[0].Content[1]
+		if v, ok := fromYAML(node, typed); ok {
+			if isPlain := node.Kind == yaml.ScalarNode && node.Style == 0; isPlain && v.text != "" && strings.Contains(typed, "#") {
+				v.prose = strings.ReplaceAll(typed, "\n", " ")
+			}
 			return v, nil
 		}
-		return value{typed, typedItems(typed)}, nil
+		return value{text: typed, items: typedItems(typed)}, nil
 	}
 	if typed == "" {
 		return value{}, nil
@@ -38,13 +43,13 @@ func parseValue(lines []string) (value, *Problem) {
 	if opens && len(items) == 1 {
 		typed = unquote(typed)
 	}
-	return value{strings.ReplaceAll(typed, "\n", " "), items}, nil
+	return value{text: strings.ReplaceAll(typed, "\n", " "), items: items}, nil
 }
 
 // fromYAML converts a text or a list of texts.
 func fromYAML(node *yaml.Node, typed string) (value, bool) {
 	if text, ok := scalar(node); ok {
-		return value{text, splitItems(text)}, true
+		return value{text: text, items: splitItems(text)}, true
 	}
 	v := value{text: typed}
 	for _, item := range node.Content {
