@@ -116,8 +116,14 @@ func TestWorktreeUsesItsRepositorysExclude(t *testing.T) {
 }
 
 func TestRulesStopAtANestedRepository(t *testing.T) {
-	fsys := files{".gitignore": "*.log", "a.log": "", "sub/.git/info/exclude": "*.bak", "sub/a.log": "", "sub/a.bak": ""}.FS()
+	fsys := files{".gitignore": "*.log", "a.log": "", "sub/.git/HEAD": "", "sub/.git/info/exclude": "*.bak", "sub/a.log": "", "sub/a.bak": ""}.FS()
 	assert.Equal(t, []string{".gitignore", "sub/a.log"}, build(t, fsys, tree.Options{}).Files())
+}
+
+func TestEmptyDotGitIsNoRepository(t *testing.T) {
+	dir := files{".gitignore": "*.log", "a/.git/": "", "a/x.log": "", "a/x": "", "b/.git": "", "b/x.log": "", "b/x": ""}.Dir(t)
+	foldertest.Git(t, dir, "init", "-q")
+	assert.Equal(t, strings.Fields(foldertest.Git(t, dir, "ls-files", "-o", "--exclude-standard")), build(t, os.DirFS(dir), tree.Options{}).Files())
 }
 
 func TestOwnPatterns(t *testing.T) {

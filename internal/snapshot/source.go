@@ -124,6 +124,8 @@ func (src *source) load(ctx context.Context, s *Snapshot) error {
 	}
 	if src.content == nil {
 		s.weight.Add(int64(1 + len(fresh.data)/1024))
+	} else {
+		s.weight.Add(int64(len(fresh.data)/1024 - len(src.content.data)/1024))
 	}
 	if src.content == nil || !src.content.equal(fresh) {
 		src.content, src.changed = fresh, s.revision

@@ -43,6 +43,10 @@ func (v *View) look(ctx context.Context, kind Kind, name string) (*content, erro
 	return src.content, src.content.err
 }
 
+// Weigh tells the snapshot of bytes that a new result holds, so that it knows
+// when to drop the results that nothing uses.
+func (v *View) Weigh(bytes int) { v.snapshot.weight.Add(int64(bytes / 1024)) }
+
 // List returns the names in a folder.
 func (v *View) List(ctx context.Context, dir string) (*Listing, error) {
 	found, err := v.look(ctx, Folder, dir)

@@ -105,19 +105,34 @@ func (p Place) ruling(ctx context.Context, v *snapshot.View, git, gitignore snap
 	}
 	found, err := snapshot.Memo(ctx, v, key{p, git, gitignore}, func(ctx context.Context, v *snapshot.View) (ruling, error) {
 		r := ruling{rules: p.above}
-		if git != snapshot.Absent && p.Path != "." {
+		if p.Path != "." && r.isRepository(ctx, v, snapshot.Join(p.Path, ".git"), git) {
 			r.rules = r.rules.InNestedRepository()
 		}
 		if info := snapshot.Join(p.Path, ".git/info"); git == snapshot.Folder && kindOf(ctx, v, info) == snapshot.Folder {
 			r.add(ctx, v, p.Path, info+"/exclude", kindOf(ctx, v, info+"/exclude"))
 		}
 		r.add(ctx, v, p.Path, snapshot.Join(p.Path, ".gitignore"), gitignore)
+		v.Weigh(r.bytes) // results below that were made with older rules hold on to those
 		return r, nil
 	})
 	if err != nil { // ctx has ended, so nothing will be kept
 		return ruling{rules: p.above}
 	}
 	return found
+}
+
+// isRepository reports whether a .git entry is more than its name. Git passes
+// over the empty ones that tools leave in caches and fixtures.
+func (r *ruling) isRepository(ctx context.Context, v *snapshot.View, name string, kind snapshot.Kind) bool {
+	switch kind {
+	case snapshot.Folder:
+		return kindOf(ctx, v, name+"/HEAD") != snapshot.Absent
+	case snapshot.Regular:
+		pointer, _ := v.ReadFile(ctx, name)
+		r.bytes += len(pointer)
+		return strings.HasPrefix(pointer, "gitdir:")
+	}
+	return kind == snapshot.Link
 }
 
 func kindOf(ctx context.Context, v *snapshot.View, name string) snapshot.Kind {
