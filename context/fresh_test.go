@@ -165,7 +165,18 @@ func TestWarmEqualsNew(t *testing.T) {
 			for c.IntN(4) == 0 {
 				did += "; " + c.step()
 			}
+			if c.IntN(4) == 0 { // a call that ends part of the way through
+				hurried, cancel := context.WithTimeout(t.Context(), time.Duration(c.IntN(500))*time.Microsecond)
+				_, _ = warm.Build(hurried, req)
+				cancel()
+			}
 			requireFresh(t, warm, req, did)
+			if c.IntN(4) == 0 {
+				before := turnOf(t, warm, req).Stable()
+				_ = os.WriteFile(c.at(path.Join(c.folder(), "new.go")), nil, 0o644)
+				req.Paths = chats[c.IntN(len(chats))]
+				require.Equal(t, before, turnOf(t, warm, req).Stable(), "a source file and other Paths, after "+did)
+			}
 		}
 	})
 }
@@ -203,6 +214,31 @@ func TestWarmEqualsNewInALargeFolder(t *testing.T) {
 			}
 			requireFresh(t, warm, req, strconv.Itoa(step))
 		}
+	})
+}
+
+// Random changes seldom come alone, and one signal would cover for another. Each
+// of these gives only one.
+func TestFolderReplacedWithTheSameNames(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
+		for _, replaced := range []string{"up", "up/project", "up/project/a"} {
+			before, after := folderOf{"up/project/a/b/AGENTS.md": "one"}.Dir(t), folderOf{"up/project/a/b/AGENTS.md": "two"}.Dir(t)
+			req := projectctx.Request{Dir: filepath.Join(before, "up", "project"), Paths: []string{"a/b"}}
+			ageStamps(t, warm, req)
+			require.NoError(t, os.Rename(filepath.Join(before, replaced), filepath.Join(after, "aside")))
+			require.NoError(t, os.Rename(filepath.Join(after, replaced), filepath.Join(before, replaced)))
+			requireFresh(t, warm, req, replaced)
+		}
+
+		// A deleted folder that is still open reports nothing of itself.
+		req := projectctx.Request{Dir: folderOf{"a/": ""}.Dir(t)}
+		held, err := os.Open(filepath.Join(req.Dir, "a"))
+		require.NoError(t, err)
+		ageStamps(t, warm, req)
+		require.NoError(t, os.Remove(held.Name()))
+		folderOf{"a/new": ""}.Write(t, req.Dir)
+		requireFresh(t, warm, req, "replacing an open folder")
+		require.NoError(t, held.Close())
 	})
 }
 
@@ -297,6 +333,16 @@ func TestAThousandProjectsStayWithinTheBound(t *testing.T) {
 		}
 	}
 	assert.Less(t, heapInUse(), afterFirstHundred+1<<20)
+}
+
+func TestOldIgnoreRulesDoNotPileUp(t *testing.T) {
+	b, dir := openBuilder(t, projectctx.Options{}), folderOf{"a/b": ""}.Dir(t)
+	before := heapInUse()
+	for i := range 50 {
+		folderOf{".gitignore": strconv.Itoa(i) + strings.Repeat("\nx", 10_000)}.Write(t, dir)
+		turnOf(t, b, projectctx.Request{Dir: dir})
+	}
+	assert.Less(t, heapInUse(), before+50<<20)
 }
 
 func TestSecretsThatChangeEveryTurnDoNotPileUp(t *testing.T) {

@@ -67,13 +67,13 @@ func TestHostsPanicReachesTheCaller(t *testing.T) {
 }
 
 func TestCloseAndEvictionDuringBuilds(t *testing.T) {
-	inEveryMode(t, func(t *testing.T, _ *projectctx.ContextBuilder) {
-		b, global := openBuilder(t, projectctx.Options{WarmFolders: 3, NoWatches: strings.HasSuffix(t.Name(), "stamps")}), t.TempDir()
+	for _, noWatches := range []bool{false, true} {
+		b, global := openBuilder(t, projectctx.Options{WarmFolders: 3, NoWatches: noWatches}), t.TempDir()
 		var chats sync.WaitGroup
 		for range 4 {
 			dir := t.TempDir()
 			chats.Go(func() {
-				for n := 0; n < 60; n++ {
+				for n := range 60 {
 					rule := fmt.Sprintf("rule %03d", n/3)
 					if n%3 == 0 {
 						assert.NoError(t, os.WriteFile(filepath.Join(dir, "AGENTS.md"), []byte(rule), 0o644))
@@ -89,7 +89,7 @@ func TestCloseAndEvictionDuringBuilds(t *testing.T) {
 			})
 		}
 		chats.Wait()
-	})
+	}
 }
 
 func TestSecretAddedAndRemovedStaysMasked(t *testing.T) {

@@ -165,6 +165,19 @@ func TestARecentStampProvesNothing(t *testing.T) {
 	assert.True(t, stamp{kind: Regular, modified: 1}.tooRecent(now), "an mtime alone can be put back")
 }
 
+func TestAFileJustWrittenIsReadAgain(t *testing.T) {
+	dir := files{"rule": ""}.Dir(t)
+	p := newProbe(t, dir, "rule", nil)
+	p.settle()
+	for quick := false; !quick; {
+		start := time.Now()
+		files{"rule": "text"}.Write(t, dir)
+		p.text()
+		quick = time.Since(start) < fineTick/2
+	}
+	assert.False(t, p.current())
+}
+
 func TestListingFindsExactNames(t *testing.T) {
 	listing, err := Of(files{"ab": "", "b.c": "", "abc/": "", "c": "-> ab"}.FS()).List(t.Context(), ".")
 	require.NoError(t, err)
