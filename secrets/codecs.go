@@ -19,7 +19,7 @@ import (
 type codec struct {
 	name   string
 	encode func(string) string
-	kind   match.Kind // an Exact one changes no text of letters, digits and "-_."
+	kind   match.Kind // an Exact one changes no plain text
 }
 
 // codecs are in order of preference: of two that give the same text, the first names it.
@@ -86,6 +86,11 @@ var codecs = sync.OnceValue(func() []codec {
 	}
 	return list
 })
+
+// isPlain reports whether text is of characters that nothing escapes.
+func isPlain(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' && r != '.' })
+}
 
 const upperHex, lowerHex = "0123456789ABCDEF", "0123456789abcdef"
 

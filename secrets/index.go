@@ -148,7 +148,7 @@ func (x *indexer) addForms(s secret) {
 	}
 	parts := partsOf(s.value)
 	for _, p := range parts {
-		plain := !strings.ContainsFunc(p.text, func(r rune) bool { return !isAlphanumeric(r) && r != '-' && r != '_' && r != '.' })
+		plain := isPlain(p.text)
 		for i, c := range codecs() {
 			if !plain || i == 0 || c.kind != match.Exact {
 				addNew(formName(p, c), c.encode(p.text), c.kind)
@@ -156,8 +156,11 @@ func (x *indexer) addForms(s secret) {
 		}
 	}
 	for _, p := range parts {
-		// A blob is often JSON, as in a JWT or a Docker configuration.
-		for _, text := range slices.Compact([]string{p.text, escapeJSON(p.text), escapeJSONAsGo(p.text), escapeJSONAsPython(p.text)}) {
+		inBlob := []string{p.text}
+		if !isPlain(p.text) { // a blob is often JSON, as in a JWT or a Docker configuration
+			inBlob = slices.Compact([]string{p.text, escapeJSON(p.text), escapeJSONAsGo(p.text), escapeJSONAsPython(p.text)})
+		}
+		for _, text := range inBlob {
 			for _, core := range base64Cores(text) {
 				addNew(partialForm, core, match.Folded)
 			}

@@ -10,61 +10,79 @@ import (
 
 // automaton is an Aho-Corasick trie in depth-first order, so building it is
 // little more than copying the sorted patterns. Few nodes are ever visited, so
-// each gets its links on the first visit.
+// each gets its links, and the memory for them, on the first visit.
 type automaton struct {
 	kind     Kind
-	nodes    []node         // the root first
+	labels   []byte         // the byte that leads to each node, the root first
+	shapes   []shape        // one for each node
 	branches map[edge]int32 // every child but the first, which follows its parent
 	root     [256]int32
+	ends     []int32 // the nodes at which a pattern ends, in order
+	patterns []int32 // one for each of ends
+	pages    []atomic.Pointer[[pageSize]links]
 	longest  int
 }
 
+const pageSize = 128
+
 type edge struct{ parent, label int32 }
 
-type node struct {
-	// The links are the same whoever computes them. found is stored before fail.
-	fail  atomic.Int32 // 1 + the longest proper suffix that is a node too; 0 until linked
-	found atomic.Int32 // 1 + the longest pattern that ends here; 0 if none
+type shape uint8
 
-	depth       int32
-	label       byte // the byte that leads here
-	leaf, forks bool
+const (
+	leaf shape = 1 << iota
+	forks
+	endsPattern
+)
+
+// links are the same whoever computes them. depth is stored last.
+type links struct {
+	suffix atomic.Int32 // the longest proper suffix that is a node too
+	found  atomic.Int32 // the longest pattern that ends here, or -1
+	depth  atomic.Int32 // 0 until linked
 }
 
 // newAutomaton takes the patterns with these indices, which it reorders.
 func newAutomaton(kind Kind, patterns []Pattern, order []int32) *automaton {
-	shared, size := make([]int, len(order)), 1 // how much each has in common with the one before
-	sortByText(patterns, order)
-	for i, p := range order {
-		if i > 0 {
-			shared[i] = commonPrefix(patterns[order[i-1]].Text, patterns[p].Text)
-		}
-		size += len(patterns[p].Text) - shared[i]
+	size := 1
+	for _, p := range order {
+		size += len(patterns[p].Text)
 	}
-	a := &automaton{kind: kind, nodes: make([]node, size), branches: make(map[edge]int32, len(order))}
-	path, next := []int32{0}, int32(1) // path holds the nodes of the last pattern
-	for i, p := range order {
+	a := &automaton{
+		kind: kind, labels: make([]byte, 1, size), shapes: make([]shape, size), branches: make(map[edge]int32, len(order)),
+		ends: make([]int32, 0, len(order)), patterns: make([]int32, 0, len(order)),
+	}
+	// The path of the last pattern is made of runs of adjacent nodes.
+	type run struct{ depth, node int } // its first
+	path, last := []run{{0, 0}}, ""
+	sortByText(patterns, order)
+	for _, p := range order {
 		text := patterns[p].Text
-		if shared[i] == len(text) {
+		shared := commonPrefix(last, text)
+		if shared == len(text) {
 			continue // a repeat
 		}
-		path = path[:shared[i]+1]
-		switch parent, label := path[shared[i]], text[shared[i]]; {
+		for path[len(path)-1].depth > shared {
+			path = path[:len(path)-1]
+		}
+		top, child := path[len(path)-1], len(a.labels)
+		switch parent := top.node + shared - top.depth; {
 		case parent == 0:
-			a.root[label] = next
-		case a.nodes[parent].leaf:
-			a.nodes[parent].leaf = false
+			a.root[text[0]] = int32(child)
+		case a.shapes[parent]&leaf != 0:
+			a.shapes[parent] &^= leaf
 		default:
-			a.nodes[parent].forks, a.branches[edge{parent, int32(label)}] = true, next
+			a.shapes[parent] |= forks
+			a.branches[edge{int32(parent), int32(text[shared])}] = int32(child)
 		}
-		for depth := shared[i]; depth < len(text); depth++ {
-			a.nodes[next].depth, a.nodes[next].label = int32(depth+1), text[depth]
-			path, next = append(path, next), next+1
-		}
-		a.nodes[next-1].leaf = true
-		a.nodes[next-1].found.Store(p + 1)
+		a.labels, path, last = append(a.labels, text[shared:]...), append(path, run{shared + 1, child}), text
+		end := len(a.labels) - 1
+		a.shapes[end], a.ends, a.patterns = leaf|endsPattern, append(a.ends, int32(end)), append(a.patterns, p)
 		a.longest = max(a.longest, len(text))
 	}
+	a.pages = make([]atomic.Pointer[[pageSize]links], len(a.labels)/pageSize+1)
+	a.pages[0].Store(new([pageSize]links))
+	a.links(0).found.Store(-1)
 	return a
 }
 
@@ -104,7 +122,7 @@ func commonPrefix(a, b string) int {
 func (a *automaton) step(state int32, b byte) int32 {
 	for {
 		if child := a.child(state, b); child != 0 {
-			if a.nodes[child].fail.Load() == 0 {
+			if page := a.pages[uint32(child)/pageSize].Load(); page == nil || page[uint32(child)%pageSize].depth.Load() == 0 {
 				a.link(state, child)
 			}
 			return child
@@ -112,41 +130,50 @@ func (a *automaton) step(state int32, b byte) int32 {
 		if state == 0 {
 			return 0
 		}
-		state = a.suffix(state)
+		state = a.links(state).suffix.Load()
 	}
 }
 
 // child returns 0 if there is none.
 func (a *automaton) child(state int32, b byte) int32 {
-	switch n := &a.nodes[state]; {
+	switch shape := a.shapes[state]; {
 	case state == 0:
 		return a.root[b]
-	case !n.leaf && a.nodes[state+1].label == b:
+	case shape&leaf == 0 && a.labels[state+1] == b:
 		return state + 1
-	case n.forks:
+	case shape&forks != 0:
 		return a.branches[edge{state, int32(b)}]
 	}
 	return 0
 }
 
 func (a *automaton) link(parent, child int32) {
-	n, suffix := &a.nodes[child], int32(0)
+	var suffix int32
 	if parent != 0 {
-		suffix = a.step(a.suffix(parent), n.label)
+		suffix = a.step(a.links(parent).suffix.Load(), a.labels[child])
 	}
-	n.found.CompareAndSwap(0, a.nodes[suffix].found.Load())
-	n.fail.Store(suffix + 1)
+	found := a.links(suffix).found.Load()
+	if a.shapes[child]&endsPattern != 0 {
+		i, _ := slices.BinarySearch(a.ends, child)
+		found = a.patterns[i]
+	}
+	if page := &a.pages[child/pageSize]; page.Load() == nil {
+		page.CompareAndSwap(nil, new([pageSize]links))
+	}
+	l := a.links(child)
+	l.suffix.Store(suffix)
+	l.found.Store(found)
+	l.depth.Store(a.links(parent).depth.Load() + 1)
 }
 
-func (a *automaton) suffix(state int32) int32 { return a.nodes[state].fail.Load() - 1 }
-
-// found returns the longest pattern that ends at state, or -1.
-func (a *automaton) found(state int32) int32 { return a.nodes[state].found.Load() - 1 }
+func (a *automaton) links(state int32) *links {
+	return &a.pages[uint32(state)/pageSize].Load()[uint32(state)%pageSize]
+}
 
 // growing returns the longest suffix of state that a pattern goes on from.
 func (a *automaton) growing(state int32) int32 {
-	for a.nodes[state].leaf {
-		state = a.suffix(state)
+	for a.shapes[state]&leaf != 0 {
+		state = a.links(state).suffix.Load()
 	}
 	return state
 }

@@ -65,7 +65,7 @@ func (s *Scanner) Undecided() int {
 	start := s.pos
 	for i := range s.lanes {
 		if l := &s.lanes[i]; l.state != 0 {
-			start = min(start, s.back(l, int(l.nodes[l.state].depth)))
+			start = min(start, s.back(l, int(l.links(l.state).depth.Load())))
 		}
 	}
 	return start
@@ -165,7 +165,7 @@ func (s *Scanner) read(text []byte, skipping bool) {
 			l.fed++
 		}
 		state := l.step(l.state, b)
-		if found := l.found(state); found >= 0 {
+		if found := l.links(state).found.Load(); found >= 0 {
 			s.add(Span{s.back(l, int(s.set.lengths[found])), s.pos, int(found)})
 			state = l.growing(state)
 		}
