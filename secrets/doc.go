@@ -15,9 +15,10 @@
 // # Masking
 //
 // A value of four characters or more is masked as it is and in the forms that
-// tools print: JSON escapes, percent-encoding, hex, base64 at any offset and
-// wrapped into lines, a multi-line value however it is indented, and the
-// password of a URL. Which method to call depends on where the text goes:
+// tools print: JSON escapes, percent-encoding, the quoting of shells and
+// languages, hex, base64 at any offset and wrapped into lines, a multi-line
+// value however it is indented, and the password of a URL.
+// Which method to call depends on where the text goes:
 //
 //   - [Vault.MaskResult] for files and tool output, which the model may write back
 //   - [Vault.Mask] for any other text, and [Vault.Writer] or [Vault.Stream] as it arrives

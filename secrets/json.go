@@ -16,7 +16,8 @@ import (
 func (v *Vault) MaskJSON(doc []byte) ([]byte, error) { return v.maskJSON(doc, v.Mask) }
 
 // MaskResultJSON is [Vault.MaskJSON] with [Vault.MaskResult] for each string:
-// apply it once to a tool's result that the model may write back.
+// apply it once to a tool's result that the model may write back. A number that
+// holds a secret comes back as a string.
 func (v *Vault) MaskResultJSON(doc []byte) ([]byte, error) { return v.maskJSON(doc, v.MaskResult) }
 
 func (v *Vault) maskJSON(doc []byte, mask func(string) string) ([]byte, error) {

@@ -114,9 +114,6 @@ func Stack(sources ...Source) (*Vault, []Diagnostic) {
 		c.values[name] = winner.secret.value
 	}
 	vault := c.with(hidden)
-	for i := range c.entries {
-		c.entries[i].Comment = vault.Mask(c.entries[i].Comment)
-	}
 	for i, source := range sources {
 		if vault.open().index.overLimit[i] {
 			diagnostics = append(diagnostics, diag.Warn(diag.Limit, source.path, 0,

@@ -54,9 +54,13 @@ func (v *Vault) open() *vaultContent {
 
 // with returns a vault that masks more.
 func (c *vaultContent) with(hidden []secret) *Vault {
-	next := &vaultContent{entries: c.entries, values: c.values, secrets: slices.Concat(c.secrets, c.missing(hidden))}
+	next := &vaultContent{entries: slices.Clone(c.entries), values: c.values, secrets: slices.Concat(c.secrets, c.missing(hidden))}
 	next.index = newIndex(next.secrets, next.issued)
-	return &Vault{seal(next)}
+	vault := &Vault{seal(next)}
+	for i, entry := range next.entries {
+		next.entries[i].Comment = vault.Mask(entry.Comment)
+	}
+	return vault
 }
 
 // missing returns the secrets that could be masked and are not yet, each once and without its name.

@@ -2,6 +2,7 @@ package secrets_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -113,4 +114,17 @@ func TestHostValues(t *testing.T) {
 	require.ErrorIs(t, err, secrets.ErrTooLarge)
 	_, err = secrets.HostValues(filepath.Join(t.TempDir(), "absent"))
 	require.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func TestThousandsOfKeysKeepTheirForms(t *testing.T) {
+	_, diagnostics := secrets.Stack(secrets.MapSource("", randomSecrets(rand.New(rand.NewPCG(1, 1)), 5000)))
+	assert.Empty(t, diagnostics)
+}
+
+func TestCommentsAreMaskedForValuesAddedLater(t *testing.T) {
+	vault, _ := secrets.Stack(secrets.FileSource("", secrets.Parse([]byte("# replaces swordfish\nA="+token))))
+	for _, later := range []*secrets.Vault{vault.MaskOnly("swordfish"), vault.Remembering(secrets.New(map[string]string{"A": "swordfish"}))} {
+		assert.Equal(t, "replaces "+hidden, later.Entries()[0].Comment)
+	}
+	assert.Equal(t, "replaces swordfish", vault.Entries()[0].Comment)
 }
