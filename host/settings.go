@@ -20,7 +20,7 @@ import (
 // Settings is what a project's settings screen shows. No secret value is in it: in
 // Secrets and Servers one is ***, and anywhere else it is its placeholder.
 type Settings struct {
-	Project Project
+	ID, Dir string // as in [Project]
 	Header  project.Header
 
 	Variables string          // .env text
@@ -60,7 +60,8 @@ func (h *Host) Settings(ctx context.Context, ref string) (Settings, error) {
 	for i, d := range s.Diagnostics {
 		s.Diagnostics[i].Path, s.Diagnostics[i].Cause = mask(d.Path), mask(d.Cause)
 	}
-	return s, form.countKnowledge(ctx, &s)
+	s.KnowledgeFiles, err = form.countKnowledge(ctx)
+	return s, err
 }
 
 // SaveSettings saves edited [Settings], for any layout, as [Host.EditProject] does.
@@ -77,21 +78,17 @@ func (h *Host) SaveSettings(ctx context.Context, ref string, u SettingsUpdate) e
 	if u, err = form.edits(u); err != nil {
 		return err
 	}
-	old, kept, err := ownSecrets(ctx, h.store, form.row)
-	if err != nil {
-		return err
-	}
 	// What goes to the database is checked first and written last.
-	var keptSecrets, keptTitle *string
-	if kept && u.Secrets != nil {
-		keptSecrets, u.Secrets = u.Secrets, nil
-		merged, err := old.Merge(*keptSecrets)
+	var hostSecrets, hostTitle *string
+	if form.hostKeepsSecrets && u.Secrets != nil {
+		hostSecrets, u.Secrets = u.Secrets, nil
+		merged, err := form.secrets.Merge(*hostSecrets)
 		if err = cmp.Or(err, merged.Err()); err != nil {
 			return fmt.Errorf("%w for the secrets: %w", ErrInvalid, err)
 		}
 	}
-	if title := u.Header.Title; form.Project.Layout == "" && title != nil && strings.TrimSpace(*title) != "" {
-		keptTitle, u.Header.Title = title, nil
+	if title := u.Header.Title; len(form.layouts) == 0 && title != nil && strings.TrimSpace(*title) != "" {
+		hostTitle, u.Header.Title = title, nil
 	}
 	wider, err := h.widerProfiles(ctx, form, u)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -101,11 +98,11 @@ func (h *Host) SaveSettings(ctx context.Context, ref string, u SettingsUpdate) e
 	if changes := u.changes(wider); len(changes) > 0 {
 		_, err = h.EditProject(ctx, form.row.UID, changes...)
 	}
-	if err == nil && keptSecrets != nil {
-		err = h.SetSecretsText(ctx, form.row.UID, *keptSecrets)
+	if err == nil && hostSecrets != nil {
+		err = h.SetSecretsText(ctx, form.row.UID, *hostSecrets)
 	}
-	if err == nil && keptTitle != nil {
-		_, err = h.RenameProject(ctx, form.row.UID, *keptTitle)
+	if err == nil && hostTitle != nil {
+		_, err = h.RenameProject(ctx, form.row.UID, *hostTitle)
 	}
 	return err
 }
@@ -162,7 +159,11 @@ type settingsForm struct {
 	Settings
 	row         store.Project
 	vault       *secrets.Vault
+	layouts     []project.Layout
 	ownProfiles []project.Profile
+
+	secrets          *secrets.File
+	hostKeepsSecrets bool
 }
 
 func (h *Host) readForm(ctx context.Context, ref string) (*settingsForm, error) {
@@ -174,20 +175,17 @@ func (h *Host) readForm(ctx context.Context, ref string) (*settingsForm, error) 
 	if err != nil {
 		return nil, err
 	}
-	form := &settingsForm{row: row, vault: vault}
-	if form.Project, err = h.describe(ctx, row); err != nil {
-		return nil, err
-	}
 	loaded, err := loadProject(ctx, row)
 	if err != nil {
 		return nil, err
 	}
-	form.Header, form.ownProfiles, form.InstructionFiles = loaded.Header, loaded.Layer.Profiles, len(loaded.InstructionFiles)
-	form.Profiles = map[string]bool{}
+	form := &settingsForm{row: row, vault: vault, layouts: loaded.Layouts, ownProfiles: loaded.Layer.Profiles}
+	form.Settings = Settings{ID: row.ID, Dir: row.Dir, Header: loaded.Header, Profiles: map[string]bool{}, InstructionFiles: len(loaded.InstructionFiles)}
 	for _, toggle := range loaded.Layer.Availability {
 		form.Profiles[toggle.Name] = toggle.On
 	}
-	if form.Secrets, err = h.SecretsText(ctx, row.UID); err != nil || row.Dir == "" {
+	form.secrets, form.hostKeepsSecrets, err = ownSecrets(ctx, h.store, row)
+	if form.Secrets = form.secrets.Masked(); err != nil || row.Dir == "" {
 		return form, err
 	}
 	editable, err := project.ReadEditable(ctx, row.Dir)
@@ -205,15 +203,15 @@ func loadProject(ctx context.Context, row store.Project) (*project.Project, erro
 	return project.Load(ctx, folder, project.Options{Name: cmp.Or(row.Title, name)})
 }
 
-func (f *settingsForm) countKnowledge(ctx context.Context, s *Settings) error {
-	if f.Project.Layout != project.AgentZero {
-		return nil
+func (f *settingsForm) countKnowledge(ctx context.Context) (n int, err error) {
+	if !slices.Contains(f.layouts, project.AgentZero) {
+		return 0, nil
 	}
 	reader := text.NewReader(ctx, os.DirFS(f.row.Dir), text.Options{})
 	for _, metadata := range reader.Find(".", string(project.AgentZero)) {
 		for _, dir := range reader.Find(metadata, "knowledge") {
-			s.KnowledgeFiles += len(reader.Files(dir, 0))
+			n += len(reader.Files(dir, 0))
 		}
 	}
-	return reader.Err()
+	return n, reader.Err()
 }

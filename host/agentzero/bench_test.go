@@ -24,6 +24,7 @@ func BenchmarkList(b *testing.B) {
 func benchProject(b *testing.B) (a api, dir string) {
 	content := maps.Clone(spilled)
 	content[".a0proj/project.json"] = `{"title": "Shop", "instructions": "Be brief."}`
+	content[".a0proj/mcp_servers.json"] = `{"mcpServers": {"db": {"command": "run", "env": {"API_KEY": "§§secret(OWN)"}}}}`
 	for i := range 1000 {
 		content[fmt.Sprintf("pkg%d/file%d.go", i%50, i)] = ""
 	}

@@ -57,17 +57,17 @@ func (s *handler) describe(ctx context.Context, ref string, token *secrets.Vault
 	if err != nil {
 		return nil, err
 	}
-	vault, err := s.host.Vault(ctx, settings.Project.UID)
+	vault, err := s.host.Vault(ctx, settings.ID)
 	if err != nil {
 		return nil, err
 	}
 	header := settings.Header
 	data := projectData{
-		Name: settings.Project.ID, Title: header.Title, Description: header.Description, Instructions: header.Instructions,
+		Name: settings.ID, Title: header.Title, Description: header.Description, Instructions: header.Instructions,
 		IncludeAgentsMD: header.IncludeAgentsMD, Color: header.Color, GitURL: header.GitURL, FileStructure: header.FileStructure,
 		Variables: settings.Variables, Secrets: settings.Secrets, Servers: settings.Servers, Subagents: map[string]subagent{},
 		InstructionFiles: settings.InstructionFiles, KnowledgeFiles: settings.KnowledgeFiles,
-		GitStatus: s.gitStatus(ctx, settings.Project.Dir, vault.Mask), Diagnostics: settings.Diagnostics,
+		GitStatus: s.gitStatus(ctx, settings.Dir, vault.Mask), Diagnostics: settings.Diagnostics,
 	}
 	for id, on := range settings.Profiles {
 		data.Subagents[id] = subagent{new(toggle(on))}
