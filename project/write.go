@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/situate-dev/situate/internal/atomicfile"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // Causes of a refused edit, for [errors.Is]. A name that is taken gives
@@ -47,10 +48,28 @@ func Update(ctx context.Context, dir string, changes ...Change) (changed []strin
 }
 
 // UpdateGlobal is [Update] for an existing folder that has at its top what a
-// project keeps in .a0proj: a user's global folder, or one in which a host keeps
-// the secrets of an APC or plain project.
+// project keeps in .a0proj, such as a user's global folder.
 func UpdateGlobal(ctx context.Context, dir string, changes ...Change) (changed []string, err error) {
 	return edit(ctx, dir, true, changes)
+}
+
+// UpdateWithSecrets is [Update] for a host that keeps the project's secrets itself.
+// Changes to secrets apply to kept, and edited is the result for the host to store;
+// [RemoveSecret] covers the folder too. If dir is "", nothing else can change.
+func UpdateWithSecrets(ctx context.Context, dir string, kept *secrets.File, changes ...Change) (edited *secrets.File, changed []string, err error) {
+	all := Change{func(e *editor) error {
+		edited, e.kept = kept, &edited
+		return e.applyAll(changes)
+	}}
+	if dir != "" {
+		changed, err = Update(ctx, dir, all)
+	} else if err = all.apply(&editor{ctx: ctx, unfit: ErrNotInitialized}); err != nil {
+		err = fmt.Errorf("project: %w", err)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	return edited, changed, nil
 }
 
 // ForProfile makes changes to skills, plugins and the preset apply to one
@@ -68,13 +87,14 @@ func ForProfile(id string, changes ...Change) Change {
 
 // editor plans the changes of one call.
 type editor struct {
-	*atomicfile.Tx
-	ctx     context.Context
-	dir     string // absolute
-	global  bool
-	folders []metadataFolder // the winner first; never empty for a metadata change
-	unfit   error            // why metadata cannot be changed
-	profile string           // see ForProfile
+	*atomicfile.Tx                // nil if there is no folder
+	kept           **secrets.File // see UpdateWithSecrets
+	ctx            context.Context
+	dir            string // absolute
+	global         bool
+	folders        []metadataFolder // the winner first; never empty for a metadata change
+	unfit          error            // why metadata cannot be changed
+	profile        string           // see ForProfile
 }
 
 func edit(ctx context.Context, dir string, global bool, changes []Change) (changed []string, err error) {

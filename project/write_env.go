@@ -57,7 +57,7 @@ func badLines(f *secrets.File) []Diagnostic {
 // repository, finding that out runs git.
 //
 // A project keeps secrets in .a0proj only. For any other the error is
-// [ErrUnsupported]: keep them outside, with [UpdateGlobal].
+// [ErrUnsupported]: keep them outside, with [UpdateWithSecrets].
 func SetSecret(name, value string) Change {
 	return secretsChange(func(f *secrets.File) (*secrets.File, error) { return f.Set(name, value) })
 }
@@ -65,6 +65,9 @@ func SetSecret(name, value string) Change {
 // RemoveSecret removes a secret, even from a file that git tracks.
 func RemoveSecret(name string) Change {
 	return Change{func(e *editor) error {
+		if e.kept != nil {
+			*e.kept = (*e.kept).Delete(name)
+		}
 		return e.editSecrets(e.writePrivate, func(f *secrets.File) (*secrets.File, error) { return f.Delete(name), nil })
 	}}
 }
@@ -80,6 +83,11 @@ type envEdit func(*secrets.File) (*secrets.File, error)
 
 func secretsChange(edit envEdit) Change {
 	return Change{func(e *editor) error {
+		if e.kept != nil {
+			edited, err := applyEnvEdit("the host's secrets file", *e.kept, edit)
+			*e.kept = edited
+			return err
+		}
 		return e.editSecrets(func(name string, data []byte) error {
 			return cmp.Or(e.refuseTracked(name), e.writePrivate(name, data))
 		}, edit)
@@ -105,21 +113,26 @@ func (e *editor) editEnv(name string, write func(string, []byte) error, edit env
 		return err
 	}
 	data, _ := e.Read(name) // it has just been read
-	old := secrets.Parse(data)
+	edited, err := applyEnvEdit(name, secrets.Parse(data), edit)
+	if err != nil || slices.Equal(edited.Bytes(), data) {
+		return err
+	}
+	return write(name, edited.Bytes())
+}
+
+func applyEnvEdit(name string, old *secrets.File, edit envEdit) (*secrets.File, error) {
 	tooLarge := fmt.Errorf("%s is %w: %w", name, ErrLimit, secrets.ErrTooLarge)
 	if old.Err() != nil {
-		return tooLarge
+		return nil, tooLarge
 	}
 	edited, err := edit(old)
 	switch {
 	case errors.Is(err, secrets.ErrTooLarge) || err == nil && edited.Err() != nil:
-		return tooLarge
+		return nil, tooLarge
 	case err != nil:
-		return fmt.Errorf("%w for %s: %w", ErrInvalid, name, err)
-	case slices.Equal(edited.Bytes(), data):
-		return nil
+		return nil, fmt.Errorf("%w for %s: %w", ErrInvalid, name, err)
 	}
-	return write(name, edited.Bytes())
+	return edited, nil
 }
 
 func (e *editor) writeShared(name string, data []byte) error {

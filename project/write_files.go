@@ -221,7 +221,7 @@ func ruleChange(name string, apply func(e *editor, file string) error) Change {
 		file := strings.TrimSuffix(name, ruleSuffix) + ruleSuffix
 		if err := cmp.Or(checkName("rule name", name), checkName("rule name", file)); err != nil {
 			return err
-		} else if e.global {
+		} else if e.global || e.Tx == nil {
 			return fmt.Errorf("a rule: %w", ErrUnsupported)
 		}
 		return apply(e, e.Spelled(file))
