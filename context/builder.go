@@ -167,7 +167,7 @@ func (b *builder) rebuildAside(ctx context.Context, req Request, at place, keys 
 // maskError masks err with vault, or with what is known without one.
 func (b *builder) maskError(err error, req *Request, vault *secrets.Vault) error {
 	if vault == nil {
-		vault = secrets.New(req.Secrets).MaskOnly(b.maskOnly.credentials...)
+		vault = secretSet{file: req.SecretsFile, values: req.Secrets, credentials: b.maskOnly.credentials}.vault()
 	}
 	if message := err.Error(); vault.Mask(message) == message {
 		return err // whole, for errors.As

@@ -19,6 +19,7 @@ import (
 	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/internal/foldertest"
 	"github.com/situate-dev/situate/scope"
+	"github.com/situate-dev/situate/secrets"
 )
 
 type folderOf = foldertest.Files
@@ -421,6 +422,7 @@ func TestEveryFieldOfARequestCounts(t *testing.T) {
 	for i, req := range []projectctx.Request{
 		{}, {ShownAs: "a"}, {WorkDir: t.TempDir()}, {GlobalDir: t.TempDir()}, {ID: "a"}, {SecretsOwner: "a"},
 		{Secrets: map[string]string{"a": "b"}}, {Secrets: map[string]string{"ab": ""}},
+		{SecretsFile: secrets.Parse([]byte("a=b"))}, {SecretsFile: secrets.Parse([]byte("a=b # why"))},
 		{Trust: scope.Trust{All: true}}, {Trust: scope.Trust{Hashes: []string{"a"}}},
 		{Host: scope.Host{ChatFolder: "a"}}, {Host: scope.Host{ProjectFolder: "a"}}, {Host: scope.Host{ProjectCollections: []string{"a"}}},
 		{Host: scope.Host{ProfileFolders: map[string]string{"a": "b"}}}, {Host: scope.Host{ProfileCollections: map[string][]string{"a": {"b"}}}},

@@ -239,6 +239,7 @@ func (g *gathering) settle(own *project.Project) {
 	}
 	merged := map[string]string{}
 	maps.Copy(merged, in.Secrets[rung])
+	maps.Copy(merged, g.req.SecretsFile.Values())
 	for _, name := range slices.Sorted(maps.Keys(g.req.Secrets)) {
 		merged[strings.ToUpper(name)] = g.req.Secrets[name]
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/situate-dev/situate/context/internal/prompt"
 	"github.com/situate-dev/situate/scope"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // Request says which turn to build. Every field is optional.
@@ -34,6 +35,9 @@ type Request struct {
 
 	// Secrets are from the host's own store, and win over those in files.
 	Secrets map[string]string `json:"-"`
+	// SecretsFile is the same as a parsed .env file, whose comments reach the turn.
+	// Secrets win over it.
+	SecretsFile *secrets.File `json:"-"`
 	// SecretsOwner names whose Secrets these are. A value that an earlier request
 	// with the same owner had stays masked after it is rotated or removed.
 	SecretsOwner string
@@ -129,6 +133,8 @@ func (k requestKey) strings() cacheKeys {
 func (r *Request) appendKey(b []byte, at *place) (key requestKey) {
 	b = appendStrings(b, at.project.name(), at.global.name(), r.ID, r.SecretsOwner, strconv.FormatBool(r.FS != nil))
 	b = appendMap(b, r.Secrets, appendString)
+	file := r.SecretsFile.Bytes()
+	b = append(binary.AppendUvarint(b, uint64(len(file))), file...)
 	key.vaultEnd = len(b)
 
 	b = appendStrings(b, at.work.name(), r.ShownAs, r.Profile, r.Preset)

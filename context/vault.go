@@ -99,7 +99,7 @@ type stacked struct {
 func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 	next := &stacked{sets: []secretSet{
 		secretsOf(g.builtin, builtinPrefix), secretsOf(global, globalPrefix), secretsOf(own, ""),
-		{path: "Request.Secrets", values: g.req.Secrets},
+		{path: "Request.Secrets", file: g.req.SecretsFile, values: g.req.Secrets},
 		*g.maskOnly,
 	}}
 	remember := func(origins *cache[pastSecrets], kind, name string, set secretSet) (past *pastSecrets) {
