@@ -78,7 +78,7 @@ func (c *credentialList) add(value string) {
 func (c *credentialList) scanNode(name string, n node) {
 	switch n.kind {
 	case objectNode:
-		isKeyRing := len(name) < 100 && classifyName(name) != ordinaryName // {"api_keys": {"acme": …}}
+		isKeyRing := len(name) < 64 && classifyName(name) != ordinaryName // {"api_keys": {"acme": …}}
 		for _, item := range n.items {
 			if isKeyRing && item.isScalar() && classifyName(item.key) == ordinaryName {
 				c.addNamed(name+" "+item.key, item.text)
@@ -221,7 +221,7 @@ func (c *credentialList) addNamed(name, value string) {
 		return
 	}
 	value = strings.TrimSpace(value)
-	if isCount := len(value) < 8 && strings.Trim(value, "0123456789") == ""; isCount && strings.HasSuffix(strings.ToLower(name), "token") {
+	if isCount := len(value) < 8 && strings.Trim(value, "0123456789") == ""; isCount && strings.EqualFold(name[max(0, len(name)-5):], "token") {
 		return
 	}
 	if scheme, token, _ := strings.Cut(value, " "); isOneOf(strings.ToLower(scheme), "bearer basic token") {

@@ -16,7 +16,8 @@ const (
 )
 
 func classifyName(name string) nameClass {
-	words := nameWords(name)
+	const longest = 64 // the end decides, and a list asks again for each of its items
+	words := nameWords(name[max(0, len(name)-longest):])
 	if len(words) == 0 {
 		return ordinaryName
 	}

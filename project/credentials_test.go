@@ -105,3 +105,11 @@ func TestCredentialsBesideWhatIsRead(t *testing.T) {
 	}.load(t)
 	assert.Equal(t, []string{"hunter2", "hunter3", "hunter4"}, p.Layer.Credentials())
 }
+
+func TestALongKeyCostsNoMoreForEachItem(t *testing.T) {
+	allocations := func(keyWords int) float64 {
+		doc := []byte(`{"` + strings.Repeat("aB", keyWords) + `": [` + strings.Repeat(`"a",`, 200) + `]}`)
+		return testing.AllocsPerRun(1, func() { _, _ = project.FindCredentials(doc) })
+	}
+	assert.Less(t, allocations(5000), 1.2*allocations(50))
+}
