@@ -152,8 +152,9 @@ func (g *gatherer) read(r *text.Reader, method func(string) (text.File, bool), n
 		r.Report(diag.Skip(diag.Limit, "", 0, "instruction files and rules hold over 32 MiB; the rest are left out"))
 		return text.File{}, false
 	}
+	before := r.BytesRead()
 	f, ok := method(name)
-	g.bytesRead += len(f.Text)
+	g.bytesRead += r.BytesRead() - before
 	return f, ok
 }
 

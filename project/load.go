@@ -32,7 +32,6 @@ type Options struct {
 const (
 	maxLoadBytes   = 64 << 20
 	maxLoadEntries = 50_000 // files read, folders listed, and entries made from them
-	maxBadFiles    = 50     // each may have cost a read of the largest size
 )
 
 // Load reads a folder: one with .a0proj, with .apc, with both or with neither.
@@ -67,8 +66,8 @@ type loader struct {
 
 	secretValues map[string]string
 
-	bytes, entries, badFiles, slowDigests int
-	full                                  bool
+	bytes, entries, skillFolders, slowDigests int
+	full                                      bool
 }
 
 // metadataFolder is .a0proj, .apc, or the top of a global folder.
@@ -176,9 +175,9 @@ func (l *loader) spend(name string, bytes int) bool {
 	}
 	l.entries++
 	l.bytes += bytes
-	if l.full = l.entries > maxLoadEntries || l.bytes > maxLoadBytes || l.badFiles >= maxBadFiles; l.full {
+	if l.full = l.entries > maxLoadEntries || l.bytes > maxLoadBytes; l.full {
 		l.Report(diag.Skip(diag.Limit, name, 0,
-			"this and the remaining metadata are not read: the limits are 64 MiB, 50,000 entries and 50 files that cannot be read as text"))
+			"this and the remaining metadata are not read: the limits are 64 MiB and 50,000 entries"))
 	}
 	return !l.full
 }
@@ -189,11 +188,9 @@ func (l *loader) read(name string) (text.File, bool) {
 	if name == "" || l.stopped() {
 		return text.File{}, false
 	}
+	before := l.BytesRead()
 	file, ok := l.Read(name)
-	if !ok && l.Kind(name) == text.Regular {
-		l.badFiles++
-	}
-	return file, l.spend(name, len(file.Text)) && ok
+	return file, l.spend(name, l.BytesRead()-before) && ok
 }
 
 // document is a value of a JSON or YAML file.

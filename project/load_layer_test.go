@@ -151,8 +151,37 @@ func TestLoadSkills(t *testing.T) {
 		return fmt.Sprintf("%s|%s|%t|%s", s.Name, s.Description, s.UserOnly, s.Path)
 	}))
 	assert.Equal(t, []string{
-		"limit .a0proj/skills:0", "malformed .a0proj/skills/open/SKILL.md:1", "malformed .apc/skills/odd.md:2", "outside .claude/skills/out:0",
+		"bad-link .a0proj/skills:0", "malformed .a0proj/skills/open/SKILL.md:1", "malformed .apc/skills/odd.md:2", "outside .claude/skills/out:0",
 	}, problemsOf(p))
+}
+
+func TestLinksInSkillsCostNothingElse(t *testing.T) {
+	folder := folderOf{".a0proj/skills/a/a/SKILL.md": "A", ".a0proj/skills/b/SKILL.md": "B", ".a0proj/instructions/x.md": "Kept."}
+	for i := range 6 {
+		folder[fmt.Sprintf(".a0proj/skills/loop%d", i)] = "-> ."
+	}
+	p := folder.load(t)
+	assert.Len(t, p.Layer.Skills, 2)
+	assert.Len(t, p.InstructionFiles, 1)
+	assert.Equal(t, []string{"bad-link .a0proj/skills:0"}, problemsOf(p))
+
+	p = folderOf{".claude/skills/a/a/SKILL.md": "A", ".agents/skills/1/2/3/4/5/6/7/8/SKILL.md": "B", ".agents/skills/1/2/3/4/5/6/7/8/9/SKILL.md": "C"}.load(t)
+	assert.Len(t, p.Layer.Skills, 2)
+	assert.Equal(t, []string{"limit .agents/skills:0"}, problemsOf(p))
+}
+
+func TestLoadFoldersAsPeopleKeepThem(t *testing.T) {
+	p := folderOf{
+		".a0proj/agents/AGENTS.md": "How to edit the profiles here.",
+		".a0proj/agents/claude.md": "A profile.",
+		".a0proj/agents.json":      `{"agents": [{"slug": "claude", "enabled": false}]}`,
+		".apc/skills/CLAUDE.md":    "How to edit the skills here.",
+		".apc/skills/fix.md":       "---\ndescription: Fixes issue #12\nargument-hint: [name] or --list\n---\nBody",
+		".apc/skills/unbroken.md":  strings.Repeat("No blank line.\n", 1000),
+	}.load(t)
+	assert.Equal(t, []string{"claude"}, eachOf(p.Layer.Profiles, func(p project.Profile) string { return p.ID }))
+	assert.Equal(t, []string{"fix: Fixes issue #12", "unbroken: "}, eachOf(p.Layer.Skills, func(s project.Skill) string { return s.Name + ": " + s.Description }))
+	assert.Equal(t, []string{"unavailable .a0proj/agents.json:1", "limit .apc/skills/unbroken.md:0"}, problemsOf(p))
 }
 
 func TestLoadPlugins(t *testing.T) {
@@ -232,7 +261,10 @@ func TestLoadStopsAtItsTotals(t *testing.T) {
 	assert.Len(t, p.Documents, 6)
 	assert.Len(t, p.Layer.Availability, 1)
 	assert.Equal(t, []string{"limit .a0proj/documents/06.md:0"}, problemsOf(p))
-	assert.Len(t, binary.load(t).Diagnostics, 51)
+	binary[".a0proj/documents/z.md"] = "After 60 small binary files."
+	assert.Len(t, binary.load(t).Documents, 1)
+	large["large.md"] = strings.Repeat("\x00", 10<<20)
+	assert.Contains(t, problemsOf(large.load(t)), "limit .a0proj/documents/06.md:0", "binary files count too")
 
 	many := repeated(30_000, "V%d=\n") // each file is within the limits of one
 	p = folderOf{".apc/variables.env": many, ".a0proj/variables.env": many}.load(t)

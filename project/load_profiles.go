@@ -2,6 +2,7 @@ package project
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
@@ -36,7 +37,9 @@ func (l *loader) loadAvailability(dir string) {
 			continue
 		}
 		on, ok := value.asBool()
-		if !ok {
+		if !ok && slices.ContainsFunc(entry.items, func(item node) bool { return item.kind == objectNode }) { // {"agents": [{…}]}
+			l.Report(diag.Skip(diag.Unavailable, name, entry.line, "profiles belong at the top of this file; those nested here are not hidden"))
+		} else if !ok {
 			l.skip(entry.source(), badEnabled)
 		}
 		if l.spend(name, 0) {
@@ -55,7 +58,7 @@ func (l *loader) loadProfiles(dir metadataFolder) {
 		paths[strings.ToLower(entry.Name)] = entry.Path
 	}
 	for _, entry := range entries {
-		if !hasExtension(entry.Name, ".md") || strings.EqualFold(entry.Name, "README.md") {
+		if !isDefinition(entry.Name) {
 			continue
 		}
 		profile, ok := l.readAgentFile(entry.Path)

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -26,83 +25,6 @@ func (l *loader) loadResources(into *Resources, dir metadataFolder) {
 		}
 	}
 	l.loadSkills(into, l.find(dir.path, skillsDir), dir.layout == APC)
-}
-
-// loadSkills reads every SKILL.md below top and, if asked, the single-file skills
-// in it. It goes level by level, so a file that links also lead to keeps its shortest path.
-func (l *loader) loadSkills(into *Resources, top string, singleFiles bool) {
-	seen := map[string]bool{}
-	add := func(name, filePath string) {
-		if file, ok := l.read(filePath); ok && !seen[file.Real] {
-			seen[file.Real] = true
-			if skill, ok := l.parseSkill(name, file); ok {
-				into.Skills = append(into.Skills, skill)
-			}
-		}
-	}
-	level := []string{top}
-	for depth := 0; len(level) > 0; depth++ {
-		if depth > maxFolderDepth {
-			l.Report(diag.Warn(diag.Limit, top, 0, "skills deeper than 8 folders are not read"))
-			return
-		}
-		var next []string
-		for _, dir := range level {
-			for _, entry := range l.list(dir) {
-				switch {
-				case strings.EqualFold(entry.Name, skillFile):
-					add(path.Base(dir), entry.Path)
-				case entry.Kind == text.Folder:
-					if len(next) < maxLoadEntries && !isOneOf(entry.Name, "node_modules venv __pycache__") {
-						next = append(next, entry.Path)
-					}
-				case depth > 0:
-				case entry.Kind == text.Other: // reading says why a linked skill is missing
-					l.read(entry.Path)
-				case singleFiles && hasExtension(entry.Name, ".md") && !strings.EqualFold(entry.Name, "README.md"):
-					add(stem(entry.Name), entry.Path)
-				}
-			}
-		}
-		level = next
-	}
-}
-
-func (l *loader) parseSkill(defaultName string, file text.File) (Skill, bool) {
-	doc, ok := l.parseMarkdown(file)
-	if !ok {
-		return Skill{}, false
-	}
-	const userOnlyKey = "disable-model-invocation"
-	userOnly, ok := doc.Bool(userOnlyKey)
-	if !ok && doc.String(userOnlyKey) != "" {
-		l.skip(Source{file.Path, doc.Line(userOnlyKey)}, userOnlyKey+" must be true or false")
-		return Skill{}, false
-	}
-	return Skill{
-		Name:        cmp.Or(doc.String(keyName), defaultName),
-		Description: cmp.Or(doc.Prose(keyDescription), firstParagraph(doc.Body)),
-		Body:        doc.Body,
-		UserOnly:    userOnly,
-		Source:      Source{Path: file.Path},
-		keys:        doc,
-	}, true
-}
-
-// firstParagraph skips headings. It never cuts a paragraph, since a cut before
-// masking could leave half of a secret.
-func firstParagraph(body string) string {
-	start, end := 0, 0
-	for line := range strings.Lines(body) {
-		if trimmed := strings.TrimSpace(line); trimmed == "" || trimmed[0] == '#' {
-			if end > start {
-				break
-			}
-			start += len(line)
-		}
-		end += len(line)
-	}
-	return strings.TrimSpace(body[start:end])
 }
 
 func (l *loader) loadPlugin(into *Resources, plugin text.Entry) {

@@ -34,7 +34,7 @@ func (l *loader) loadTexts(folders []metadataFolder) {
 }
 
 func (l *loader) appendText(list *[]Text, name string) {
-	// Known by name, these need no read and do not count as bad files.
+	// Known by name, these need no read.
 	if isOneOf(strings.ToLower(path.Ext(name)), ".pdf .png .jpg .jpeg .gif .webp .docx .xlsx .pptx .zip") {
 		if l.spend(name, 0) {
 			l.Report(diag.Skip(diag.Binary, name, 0, "not a text file"))
