@@ -35,6 +35,8 @@ import (
 
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/ignore"
+	"github.com/situate-dev/situate/internal/parallel"
+	"github.com/situate-dev/situate/internal/snapshot"
 )
 
 // Diagnostic reports something that was cut, skipped, overridden or refused.
@@ -167,9 +169,17 @@ func (r *Result) Diagnostics() []Diagnostic {
 }
 
 // Chain reads the instructions of the folder at the root of fsys. It fails only
-// when opts is invalid, the root cannot be read or ctx ends.
-func Chain(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
-	result, err := newGatherer(ctx, fsys, opts).gather()
+// when opts is invalid, the root cannot be read or ctx ends. It then returns at
+// once, and a read of fsys or a call of Mask that is under way finishes alone.
+func Chain(ctx context.Context, fsys fs.FS, opts Options) (result *Result, err error) {
+	if _, borrowed := fsys.(*snapshot.View); borrowed { // no work may outlast the builder's loan
+		result, err = newGatherer(ctx, fsys, opts).gather()
+	} else {
+		for _, list := range []*[]string{&opts.Names, &opts.Additions, &opts.Files, &opts.Paths} {
+			*list = slices.Clone(*list)
+		}
+		result, err = parallel.Aside(ctx, newGatherer(ctx, fsys, opts).gather)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("agentsmd: %w", err)
 	}

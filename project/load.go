@@ -10,6 +10,8 @@ import (
 
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/ignore"
+	"github.com/situate-dev/situate/internal/parallel"
+	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/text"
 )
 
@@ -37,7 +39,17 @@ const (
 // Load reads a folder: one with .a0proj, with .apc, with both or with neither.
 // A bad file or entry costs only itself and gives a diagnostic. Load fails only
 // when the folder or an existing secrets file cannot be read, or ctx ends.
+// It then returns at once, and a read of fsys that is under way finishes alone.
 func Load(ctx context.Context, fsys fs.FS, opts Options) (*Project, error) {
+	opts.SkillFolders = slices.Clone(opts.SkillFolders)
+	read := func() (*Project, error) { return readFolder(ctx, fsys, opts) }
+	if _, borrowed := fsys.(*snapshot.View); borrowed { // no work may outlast the builder's loan
+		return read()
+	}
+	return parallel.Aside(ctx, read)
+}
+
+func readFolder(ctx context.Context, fsys fs.FS, opts Options) (*Project, error) {
 	l := &loader{
 		Reader: text.NewReader(ctx, fsys, text.Options{Enclosing: opts.Enclosing}),
 		ctx:    ctx,
@@ -93,7 +105,7 @@ func (l *loader) load(skillFolders []string) error {
 		l.loadProfiles(dir)
 	}
 	if !l.global {
-		for _, dir := range append(slices.Clone(skillFolders), l.find(".", ".claude", skillsDir), l.find(".", ".agents", skillsDir)) {
+		for _, dir := range append(skillFolders, l.find(".", ".claude", skillsDir), l.find(".", ".agents", skillsDir)) {
 			l.loadSkills(&l.p.Layer.Resources, dir, false)
 		}
 	}

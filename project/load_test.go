@@ -345,3 +345,18 @@ func TestLoadSample(t *testing.T) {
 	assert.Equal(t, []project.Plan{{"Support response refresh", ".apc/plans/support-response-refresh.md"}}, p.Plans)
 	assert.Empty(t, p.Layer.Credentials())
 }
+
+// stalling calls stall whenever something is opened.
+type stalling struct{ stall func() }
+
+func (s stalling) Open(string) (fs.File, error) {
+	s.stall()
+	return nil, fs.ErrNotExist
+}
+
+func TestCancellingDoesNotWaitForALongStep(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	_, err := project.Load(ctx, stalling{func() { cancel(); <-t.Context().Done() }}, project.Options{})
+	require.ErrorIs(t, err, context.Canceled)
+}
