@@ -266,8 +266,8 @@ func TestLoadStopsAtItsTotals(t *testing.T) {
 	large["large.md"] = strings.Repeat("\x00", 10<<20)
 	assert.Contains(t, problemsOf(large.load(t)), "limit .a0proj/documents/06.md:0", "binary files count too")
 
-	many := repeated(30_000, "V%d=\n") // each file is within the limits of one
-	p = folderOf{".apc/variables.env": many, ".a0proj/variables.env": many}.load(t)
-	assert.Equal(t, 49_998, len(p.Layer.Variables))
-	assert.Equal(t, []string{"limit .a0proj/variables.env:0"}, problemsOf(p))
+	many := "{" + repeated(30_000, `"p%d": false,`) + "}" // within the limits of one file
+	p = folderOf{".apc/agents.json": many, ".a0proj/agents.json": many}.load(t)
+	assert.Len(t, p.Layer.Availability, 49_998)
+	assert.Equal(t, []string{"limit .a0proj/agents.json:0"}, problemsOf(p))
 }
