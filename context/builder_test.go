@@ -416,6 +416,16 @@ func TestRotatedValueStaysMasked(t *testing.T) {
 }
 
 // A field that the cache key leaves out would give a request another's turn.
+func TestAHostsDiagnosticsAreMaskedAndMarked(t *testing.T) {
+	req := projectctx.Request{Dir: t.TempDir(), Secrets: map[string]string{"KEY": "swordfish"}, Diagnostics: []projectctx.Diagnostic{
+		{Path: "swordfish.pdf", Cause: "not indexed", Skipped: true}, {Cause: "only noted"},
+	}}
+	turn := firstTurn(t, req)
+	assert.Subset(t, turn.Diagnostics(), []projectctx.Diagnostic{{Path: "§§secret(KEY).pdf", Cause: "not indexed", Skipped: true}, {Cause: "only noted"}})
+	assert.Contains(t, turn.Volatile(), "§§secret(KEY).pdf: not indexed")
+	assert.NotContains(t, turn.Text(), "only noted")
+}
+
 func TestEveryFieldOfARequestCounts(t *testing.T) {
 	b, dir := openBuilder(t, projectctx.Options{}), t.TempDir()
 	seen := map[*projectctx.Turn]bool{}
@@ -430,6 +440,8 @@ func TestEveryFieldOfARequestCounts(t *testing.T) {
 		{Sections: []projectctx.Section{{Name: "a"}}}, {Sections: []projectctx.Section{{Name: "a", Stable: true}}},
 		{Sections: []projectctx.Section{{Name: "a", Title: "b"}}}, {Sections: []projectctx.Section{{Name: "a", Text: "b"}}},
 		{Sections: []projectctx.Section{{Name: "a", Reference: true}}},
+		{Diagnostics: []projectctx.Diagnostic{{Path: "a"}}}, {Diagnostics: []projectctx.Diagnostic{{Cause: "a"}}},
+		{Diagnostics: []projectctx.Diagnostic{{Path: "a", Skipped: true}}}, {Diagnostics: []projectctx.Diagnostic{{Path: "a", Line: 1}}},
 	} {
 		req.Dir = dir
 		turn := turnOf(t, b, req)

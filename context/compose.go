@@ -258,6 +258,7 @@ func (c *composer) composeVolatile(g *gathering) {
 		c.report("", source.tree.Diagnostics())
 	}
 	c.hostSections(false)
+	c.report("", c.req.Diagnostics)
 }
 
 // shrinkable lets the budget cut a tree.

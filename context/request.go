@@ -62,6 +62,10 @@ type Request struct {
 	// Sections are the host's own. They come last in their part, masked and
 	// fitted like the rest. Each needs a name that is not one of ours.
 	Sections []Section
+	// Diagnostics are the host's own, such as a file that one of its Sections
+	// lacks. They are masked and join [Turn.Diagnostics], and those that are
+	// Skipped are marked in the volatile part.
+	Diagnostics []Diagnostic
 }
 
 // Format prints the request without the values of Secrets, whatever the verb.
@@ -105,6 +109,7 @@ func (r *Request) check() error {
 func (r Request) clone() Request {
 	r.Secrets, r.Trust.Hashes = maps.Clone(r.Secrets), slices.Clone(r.Trust.Hashes)
 	r.Paths, r.Omit, r.Sections = slices.Clone(r.Paths), slices.Clone(r.Omit), slices.Clone(r.Sections)
+	r.Diagnostics = slices.Clone(r.Diagnostics)
 	host := &r.Host
 	host.ProjectCollections, host.ProfileFolders = slices.Clone(host.ProjectCollections), maps.Clone(host.ProfileFolders)
 	host.ProfileCollections = maps.Clone(host.ProfileCollections)
@@ -145,7 +150,11 @@ func (r *Request) appendKey(b []byte, at *place) (key requestKey) {
 	key.stableEnd = len(b)
 
 	b = appendStrings(b, r.Paths...)
-	key.whole = appendSections(b, r.Sections, false)
+	b = appendSections(b, r.Sections, false)
+	for _, d := range r.Diagnostics {
+		b = appendStrings(b, string(d.Code), string(d.Severity), d.Path, strconv.Itoa(d.Line), d.Cause, strconv.FormatBool(d.Skipped))
+	}
+	key.whole = b
 	return key
 }
 
