@@ -5,6 +5,7 @@ package secrets_test
 import (
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -39,4 +40,10 @@ func TestOneSourceCannotSpendAnothersBudget(t *testing.T) {
 	assert.Equal(t, "§§secret(A19) §§secret(TOKEN:base64)", vault.Mask(crowd["A19"]+" "+b64(token)))
 	require.Len(t, diagnostics, 1)
 	assert.Equal(t, "project", diagnostics[0].Path)
+}
+
+// So is this one.
+func TestThousandsOfKeysKeepTheirForms(t *testing.T) {
+	_, diagnostics := secrets.Stack(secrets.MapSource("", randomSecrets(rand.New(rand.NewPCG(1, 1)), 5000)))
+	assert.Empty(t, diagnostics)
 }

@@ -2,7 +2,6 @@ package secrets_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -114,11 +113,6 @@ func TestHostValues(t *testing.T) {
 	require.ErrorIs(t, err, secrets.ErrTooLarge)
 	_, err = secrets.HostValues(filepath.Join(t.TempDir(), "absent"))
 	require.ErrorIs(t, err, os.ErrNotExist)
-}
-
-func TestThousandsOfKeysKeepTheirForms(t *testing.T) {
-	_, diagnostics := secrets.Stack(secrets.MapSource("", randomSecrets(rand.New(rand.NewPCG(1, 1)), 5000)))
-	assert.Empty(t, diagnostics)
 }
 
 func TestCommentsAreMaskedForValuesAddedLater(t *testing.T) {
