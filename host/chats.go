@@ -31,7 +31,7 @@ type ChatOptions struct {
 
 // NewChat adds a chat. An ID that is taken gives [ErrExists].
 func (h *Host) NewChat(ctx context.Context, opts ChatOptions) (Chat, error) {
-	p, err := h.findOrNone(ctx, opts.Project)
+	p, err := h.store.FindOrNone(ctx, opts.Project)
 	if err != nil {
 		return Chat{}, err
 	}
@@ -63,7 +63,7 @@ func (h *Host) Chats(ctx context.Context, ref string, page Page) ([]Chat, error)
 	if page.Limit < 0 {
 		return nil, fmt.Errorf("%w: the page's Limit is negative", ErrInvalid)
 	}
-	p, err := h.findOrNone(ctx, ref)
+	p, err := h.store.FindOrNone(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,7 @@ var (
 	ErrExists         = registry.ErrExists // an id or a folder is taken
 	ErrInvalid        = project.ErrInvalid // a bad id, folder, profile, preset or hash
 	ErrMissingFolder  = errors.New("the project's folder is missing")
+	ErrNotAllowed     = store.ErrNotAllowed  // the actor is an [Agent], and this is the user's to do
 	ErrNewerSchema    = store.ErrNewerSchema // a later release wrote the database
 )
 
@@ -88,7 +89,7 @@ func Open(ctx context.Context, home string, opts Options) (*Host, error) {
 	}
 	h := &Host{&state{opts: opts, builder: builder}}
 	h.lifetime, h.end = context.WithCancel(context.Background())
-	if h.store, err = store.Open(ctx, home, store.Options{Now: opts.Now, Mask: h.masker}); err != nil {
+	if h.store, err = store.Open(ctx, home, store.Options{Now: opts.Now, Mask: h.masker, Discover: h.discover}); err != nil {
 		return nil, errors.Join(err, builder.Close())
 	}
 	if h.registry, err = registry.Open(ctx, h.store); err != nil {
@@ -116,13 +117,7 @@ func (h *Host) Close() error {
 // Home returns the home folder: absolute, with links resolved.
 func (h *Host) Home() string { return h.store.Home() }
 
-// findOrNone is registry.Find, except that "" gives the zero Project.
-func (h *Host) findOrNone(ctx context.Context, ref string) (store.Project, error) {
-	if ref == "" {
-		return store.Project{}, nil
-	}
-	return h.registry.Find(ctx, ref)
-}
+func (h *Host) discover(ctx context.Context) error { return h.registry.Discover(ctx) }
 
 // write runs fn in a transaction, on the current row of the project that ref names.
 func (h *Host) write(ctx context.Context, ref string, fn registry.Also) error {

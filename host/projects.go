@@ -17,7 +17,7 @@ import (
 // [project.AgentZero] if none is given, and applies changes as [Host.EditProject]
 // does. The id must pass [project.ParseID]. A failed call leaves nothing behind.
 func (h *Host) CreateProject(ctx context.Context, id string, layout project.Layout, changes ...project.Change) (Project, error) {
-	return h.makeProject(ctx, id, "project.created", changes, func(dir string) error { return project.Create(ctx, dir, layout) })
+	return h.makeProject(ctx, id, "project.created", changes, func(dir string) error { return project.Create(ctx, dir, layout) }, nil)
 }
 
 // CloneProject is [Host.CreateProject] from a repository; see [git.Clone]. What
@@ -27,14 +27,17 @@ func (h *Host) CloneProject(ctx context.Context, id, url string, opts git.CloneO
 	p, err := h.makeProject(ctx, id, "project.cloned", changes, func(dir string) (err error) {
 		diagnostics, err = git.Clone(ctx, url, dir, opts)
 		return err
-	})
+	}, nil)
 	return p, diagnostics, err
 }
 
-func (h *Host) makeProject(ctx context.Context, id, event string, changes []project.Change, fill func(dir string) error) (Project, error) {
+// makeProject runs also, which may be nil, in the write that adds the project.
+func (h *Host) makeProject(ctx context.Context, id, event string, changes []project.Change, fill func(dir string) error, also registry.Also) (Project, error) {
 	row, err := h.registry.Make(ctx, id, event, fill, func(tx *store.Tx, p store.Project) error {
-		_, err := h.applyApproving(ctx, tx, p, changes)
-		return err
+		if _, err := h.applyApproving(ctx, tx, p, changes); err != nil || also == nil {
+			return err
+		}
+		return also(tx, p)
 	})
 	return h.describeChanged(ctx, row, err)
 }

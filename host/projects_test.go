@@ -331,3 +331,17 @@ func TestANewerDatabaseIsRefused(t *testing.T) {
 	require.ErrorIs(t, err, host.ErrNewerSchema)
 	assert.True(t, assert.ObjectsAreEqual(before, read(t, home)), "files changed")
 }
+
+func TestEveryPackageTakesAnyNameOfAProject(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	p := h.register("app", files{".apc/project.json": `{"apx_id": "0123456789ab"}`})
+	write(t, h.Home(), files{"projects/Not Listed Yet/.a0proj/project.json": "{}"})
+	dir := must(h.Access().AddFolder(ctx, p.UID, t.TempDir()))
+	for _, ref := range []string{"APP", p.UID, p.Alias} {
+		assert.Equal(t, []string{dir}, must(h.Access().Folders(ctx, ref)), ref)
+	}
+	for _, ref := range []string{"Not Listed Yet", p.UID, p.Alias} {
+		assert.Empty(t, must(h.Team().Members(ctx, ref)), ref)
+		assert.Empty(t, must(h.Knowledge().Grants(ctx, ref)).Project, ref)
+	}
+}

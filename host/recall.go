@@ -22,7 +22,7 @@ func (h *Host) Memory() *memory.Store { return h.memory }
 func (h *Host) Knowledge() *knowledge.Library { return h.knowledge }
 
 func (h *Host) addKnowledgeGrants(ctx context.Context, p store.Project, request *projectctx.Request) error {
-	grants, err := h.knowledge.Grants(ctx, p.ID)
+	grants, err := h.knowledge.Grants(ctx, p.UID)
 	request.Host.ProjectCollections, request.Host.ProfileCollections = grants.Project, grants.Profiles
 	return err
 }

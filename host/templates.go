@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/situate-dev/situate/host/internal/store"
@@ -33,7 +32,7 @@ func (h *Host) SaveTemplate(ctx context.Context, ref string, t template.Template
 	if err != nil {
 		return nil, err
 	}
-	if t.Extra, err = h.team.Export(ctx, p.ID); err != nil {
+	if t.Extra, err = h.team.Export(ctx, p.UID); err != nil {
 		return nil, err
 	}
 	diagnostics, err := h.Templates().Save(ctx, p.Dir, t, template.SaveOptions{Secrets: vault, Replace: replace})
@@ -50,17 +49,11 @@ func (h *Host) SaveTemplate(ctx context.Context, ref string, t template.Template
 // stranger's repository.
 func (h *Host) CreateFromTemplate(ctx context.Context, id, name string, changes ...project.Change) (Project, error) {
 	var t template.Template
-	p, err := h.makeProject(ctx, id, "project.created", changes, func(dir string) (err error) {
+	fill := func(dir string) (err error) {
 		t, err = h.Templates().Create(ctx, name, dir)
 		return err
+	}
+	return h.makeProject(ctx, id, "project.created", changes, fill, func(tx *store.Tx, p store.Project) error {
+		return h.team.ImportIn(ctx, tx, p.Key, t.Extra)
 	})
-	if err != nil {
-		return p, err
-	}
-	ctx = context.WithoutCancel(ctx)
-	if err := h.team.Import(ctx, p.ID, t.Extra); err != nil {
-		_, undone := h.DeleteProject(ctx, p.UID, DeleteOptions{})
-		return Project{}, errors.Join(err, undone)
-	}
-	return p, nil
 }

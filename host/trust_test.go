@@ -66,7 +66,7 @@ func TestAWriteApprovesItselfAndNothingElse(t *testing.T) {
 
 	asAgent := host.WithActor(ctx, host.Actor{Kind: host.Agent, Name: "coder"})
 	must(h.EditProject(asAgent, "app", server("its", "z")))
-	require.ErrorIs(t, h.Approve(asAgent, "app", h.turn(chat).Scope().Pending()[0].Hash), host.ErrInvalid)
-	require.ErrorIs(t, h.ApproveAll(asAgent, "app"), host.ErrInvalid)
+	require.ErrorIs(t, h.Approve(asAgent, "app", h.turn(chat).Scope().Pending()[0].Hash), host.ErrNotAllowed)
+	require.ErrorIs(t, h.ApproveAll(asAgent, "app"), host.ErrNotAllowed)
 	assert.Equal(t, []string{"one"}, h.servers(chat))
 }

@@ -215,4 +215,5 @@ func TestTemplatesCarryTheTeamAndNoSecretOrApproval(t *testing.T) {
 	_, err = h.CreateFromTemplate(ctx, "other", "Bad")
 	require.ErrorIs(t, err, host.ErrInvalid)
 	assert.Equal(t, []string{"alpha", "default", "next"}, h.ids())
+	assert.NoDirExists(t, filepath.Join(h.Home(), "situate", "trash"), "the project and its team are one write, so there was none to delete")
 }

@@ -33,7 +33,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/situate-dev/situate/host/internal/roster"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/internal/text"
 	"github.com/situate-dev/situate/project"
@@ -185,7 +184,7 @@ func (s *Store) Answer(ctx context.Context, asked Decision, answer Answer) (Deci
 	case answer == Always && asked.Folder == "":
 		return Decision{}, fmt.Errorf("%w: this can be allowed once, but not always", project.ErrInvalid)
 	}
-	if err := roster.RefuseAgent(ctx, "answer for the user"); err != nil {
+	if err := store.RefuseAgent(ctx, "answer for the user"); err != nil {
 		return Decision{}, err
 	}
 	c, write := *asked.call, s.db.WriteQuietly

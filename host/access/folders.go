@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/situate-dev/situate/host/internal/roster"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/project"
@@ -20,7 +19,7 @@ const maxFolders = 100
 var (
 	ErrBadFolder     = fmt.Errorf("%w: no read-only folder can be made of", project.ErrInvalid)
 	ErrUnknownFolder = errors.New("unknown read-only folder")
-	ErrNotAllowed    = roster.ErrNotAllowed // the actor of ctx is an agent
+	ErrNotAllowed    = store.ErrNotAllowed // the actor of ctx is an agent
 )
 
 // AddFolder lets a project's agents read dir, an absolute path, and returns it with
@@ -35,10 +34,10 @@ func (s *Store) AddFolder(ctx context.Context, project, dir string) (added strin
 }
 
 func (s *Store) edit(ctx context.Context, project string, fn func(*store.Tx, store.ProjectKey) error) error {
-	if err := roster.RefuseAgent(ctx, "change the read-only folders"); err != nil {
+	if err := store.RefuseAgent(ctx, "change the read-only folders"); err != nil {
 		return err
 	}
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return err
 	}
@@ -127,7 +126,7 @@ func listed(folders []string, dir string) (found string) {
 
 // Folders returns a project's read-only folders, sorted.
 func (s *Store) Folders(ctx context.Context, project string) ([]string, error) {
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/internal/diag"
 )
@@ -70,7 +69,7 @@ func (s *Store) newJudge(ctx context.Context, c *call) (*judge, error) {
 	if err != nil {
 		return nil, err
 	}
-	p, err := search.Project(ctx, s.db, s.db, chat.Project)
+	p, err := s.db.ProjectOrNone(ctx, s.db, chat.Project)
 	if err != nil {
 		return nil, err
 	}

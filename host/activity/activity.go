@@ -17,7 +17,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/text"
@@ -82,7 +81,7 @@ func (l *Log) Record(ctx context.Context, chatID string, events ...Event) error 
 
 // RecordInProject is Record for what happened in no chat.
 func (l *Log) RecordInProject(ctx context.Context, project string, events ...Event) error {
-	key, err := search.ProjectNamed(ctx, l.db, project)
+	key, err := l.db.KeyOrNone(ctx, project)
 	if err != nil {
 		return err
 	}

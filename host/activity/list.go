@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/project"
 )
@@ -55,7 +54,7 @@ func (l *Log) List(ctx context.Context, q Query) (Page, error) {
 	case !slices.Contains([]store.ActorKind{"", store.User, store.Agent, store.Client, store.System}, q.Actor.Kind):
 		return Page{}, fmt.Errorf("%w: actor kind %.40q is not user, agent, client or system", project.ErrInvalid, q.Actor.Kind)
 	}
-	key, err := search.ProjectNamed(ctx, l.db, q.Project)
+	key, err := l.db.KeyOrNone(ctx, q.Project)
 	if err != nil {
 		return Page{}, err
 	}

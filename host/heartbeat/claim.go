@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/situate-dev/situate/host/internal/roster"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/project"
 )
@@ -120,7 +119,7 @@ func (s *Store) RunNow(ctx context.Context, project, member string) (run Run, er
 // SetPaused stops or resumes the claiming of all heartbeats, in every project and
 // process. A pause counts as downtime.
 func (s *Store) SetPaused(ctx context.Context, paused bool) error {
-	if err := roster.RefuseAgent(ctx, "pause or resume heartbeats"); err != nil {
+	if err := store.RefuseAgent(ctx, "pause or resume heartbeats"); err != nil {
 		return err
 	}
 	query, event := `DELETE FROM heartbeats_paused`, "heartbeats.resumed"

@@ -35,7 +35,7 @@ const maxGoal = 64 << 10 // bytes, and the same for the surface criteria
 // Errors to test for with errors.Is. A setting that is not valid gives host.ErrInvalid.
 var (
 	ErrUnknownMember = roster.ErrUnknownMember
-	ErrNotAllowed    = roster.ErrNotAllowed
+	ErrNotAllowed    = store.ErrNotAllowed
 	ErrNoHeartbeat   = errors.New("the member has no heartbeat")
 	ErrUnknownRun    = errors.New("unknown run")
 	ErrFinished      = errors.New("the run has a report already")
@@ -117,7 +117,7 @@ func (s *Store) Remove(ctx context.Context, project, member string) error {
 
 // List returns a project's heartbeats, the soonest first and the disabled last.
 func (s *Store) List(ctx context.Context, project string) ([]Heartbeat, error) {
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ func apply[T any](setting, to *T) {
 
 // edit is write for what no agent may do.
 func (s *Store) edit(ctx context.Context, project, member string, fn func(*store.Tx, row, bool) error) error {
-	if err := roster.RefuseAgent(ctx, "manage heartbeats, except its own through SelfConfigure"); err != nil {
+	if err := store.RefuseAgent(ctx, "manage heartbeats, except its own through SelfConfigure"); err != nil {
 		return err
 	}
 	return s.write(ctx, project, member, fn)
@@ -173,7 +173,7 @@ func (s *Store) edit(ctx context.Context, project, member string, fn func(*store
 
 // write gives fn a member's heartbeat. If it has none, only the row's keys and Member are set.
 func (s *Store) write(ctx context.Context, project, member string, fn func(tx *store.Tx, r row, exists bool) error) error {
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return err
 	}

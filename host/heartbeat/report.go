@@ -134,7 +134,7 @@ func (s *Store) Runs(ctx context.Context, projectID string, page Page) ([]Run, e
 	if page.Limit < 0 || page.Limit > maxLimit || page.Before < 0 {
 		return nil, fmt.Errorf("%w: Limit must be 0 to %d, and Before cannot be negative", project.ErrInvalid, maxLimit)
 	}
-	key, err := roster.Project(ctx, s.db, projectID)
+	key, err := s.db.Key(ctx, projectID)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (s *Store) Runs(ctx context.Context, projectID string, page Page) ([]Run, e
 
 // SetPosting says whether a chat takes reports, and how many in a day.
 func (s *Store) SetPosting(ctx context.Context, chatID string, p Posting) error {
-	if err := roster.RefuseAgent(ctx, "change which reports a chat takes"); err != nil {
+	if err := store.RefuseAgent(ctx, "change which reports a chat takes"); err != nil {
 		return err
 	}
 	if p.DailyCap = cmp.Or(p.DailyCap, 1); p.DailyCap < 0 {

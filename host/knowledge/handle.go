@@ -85,7 +85,7 @@ type synced struct {
 
 func (h *Handle) sync(ctx context.Context) (s synced, err error) {
 	db := h.library.db
-	project, err := search.Project(ctx, db, db, h.project)
+	project, err := db.ProjectOrNone(ctx, db, h.project)
 	if err != nil {
 		return s, err
 	}

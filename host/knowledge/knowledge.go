@@ -157,7 +157,7 @@ func (l *Library) scanCollection(row store.Scanner) (c Collection, err error) {
 
 // SetProjectGrants replaces the collections that every chat of a project may search.
 func (l *Library) SetProjectGrants(ctx context.Context, project string, collections ...string) error {
-	key, err := search.ProjectNamed(ctx, l.db, project)
+	key, err := l.db.KeyOrNone(ctx, project)
 	if err != nil {
 		return err
 	}
@@ -197,7 +197,7 @@ func setGrants[H store.ProjectKey | string](ctx context.Context, l *Library, col
 
 // Grants returns the grants of a project, which may be "", and of every profile.
 func (l *Library) Grants(ctx context.Context, project string) (Grants, error) {
-	key, err := search.ProjectNamed(ctx, l.db, project)
+	key, err := l.db.KeyOrNone(ctx, project)
 	if err != nil {
 		return Grants{}, err
 	}
@@ -228,7 +228,7 @@ type Scope struct {
 // Open returns a handle on the project's own knowledge and on the collections that
 // are granted to the project or the profile at the time of each call.
 func (l *Library) Open(ctx context.Context, scope Scope) (*Handle, error) {
-	project, err := search.ProjectNamed(ctx, l.db, scope.Project)
+	project, err := l.db.KeyOrNone(ctx, scope.Project)
 	if err != nil {
 		return nil, err
 	}

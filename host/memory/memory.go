@@ -93,7 +93,7 @@ func New(db *store.Store, embedder Embedder) *Store {
 // Open returns a handle bound to scope. If the project is deleted the handle fails
 // from then on, even when another project takes its id.
 func (s *Store) Open(ctx context.Context, scope Scope) (*Handle, error) {
-	project, err := search.ProjectNamed(ctx, s.db, scope.Project)
+	project, err := s.db.KeyOrNone(ctx, scope.Project)
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ type view struct {
 }
 
 func (h *Handle) view(ctx context.Context, q store.Querier) (v view, err error) {
-	if _, err = search.Project(ctx, h.store.db, q, h.project); err != nil {
+	if _, err = h.store.db.ProjectOrNone(ctx, q, h.project); err != nil {
 		return v, err
 	}
 	if v.on, v.ownOn, err = switches(ctx, q, h.agent); err != nil {

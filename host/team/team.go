@@ -26,7 +26,7 @@ import (
 // Errors to test for with errors.Is. A member that is not valid gives host.ErrInvalid.
 var (
 	ErrUnknownMember = roster.ErrUnknownMember
-	ErrNotAllowed    = roster.ErrNotAllowed
+	ErrNotAllowed    = store.ErrNotAllowed
 	ErrAliasTaken    = errors.New("the alias is taken")
 )
 
@@ -51,7 +51,7 @@ func New(db *store.Store, ladder func(context.Context, store.Querier, store.Proj
 
 // Members returns a project's roster, in the order its members joined.
 func (s *Store) Members(ctx context.Context, project string) ([]Member, error) {
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (s *Store) Members(ctx context.Context, project string) ([]Member, error) {
 
 // Member returns one member of a project.
 func (s *Store) Member(ctx context.Context, project, alias string) (Member, error) {
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return Member{}, err
 	}
@@ -158,10 +158,10 @@ type editor struct {
 }
 
 func (s *Store) edit(ctx context.Context, project string, fn func(editor) error) error {
-	if err := roster.RefuseAgent(ctx, "change a roster except through the coordinator's tools"); err != nil {
+	if err := store.RefuseAgent(ctx, "change a roster except through the coordinator's tools"); err != nil {
 		return err
 	}
-	key, err := roster.Project(ctx, s.db, project)
+	key, err := s.db.Key(ctx, project)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/project"
 )
 
@@ -25,24 +26,27 @@ func (s *Store) Export(ctx context.Context, project string) (json.RawMessage, er
 
 // Import adds the members that Export wrote, all or none. Empty data adds none. A
 // member whose profile the project lacks is kept, since the profile may come later.
-func (s *Store) Import(ctx context.Context, projectID string, data json.RawMessage) error {
+func (s *Store) Import(ctx context.Context, project string, data json.RawMessage) error {
+	return s.edit(ctx, project, func(e editor) error { return s.ImportIn(ctx, e.tx, e.project, data) })
+}
+
+// ImportIn is for package host: Import as a part of the write that makes a project.
+func (s *Store) ImportIn(ctx context.Context, tx *store.Tx, key store.ProjectKey, data json.RawMessage) error {
 	var from exported
 	if len(data) > 0 {
 		if err := json.Unmarshal(data, &from); err != nil {
 			return fmt.Errorf("%w: the template's team: %w", project.ErrInvalid, err)
 		}
 	}
-	return s.edit(ctx, projectID, func(e editor) error {
-		led := false
-		for _, m := range from.Members {
-			if m.Coordinator && led {
-				return fmt.Errorf("%w: the template's team has two coordinators", project.ErrInvalid)
-			}
-			led = led || m.Coordinator
-			if err := e.save(ctx, 0, m); err != nil {
-				return err
-			}
+	e, led := editor{Store: s, tx: tx, project: key}, false
+	for _, m := range from.Members {
+		if m.Coordinator && led {
+			return fmt.Errorf("%w: the template's team has two coordinators", project.ErrInvalid)
 		}
-		return nil
-	})
+		led = led || m.Coordinator
+		if err := e.save(ctx, 0, m); err != nil {
+			return err
+		}
+	}
+	return nil
 }

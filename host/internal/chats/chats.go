@@ -161,7 +161,7 @@ func (c *Chats) Get(ctx context.Context, tx *store.Tx, id string) (store.Chat, s
 	if err != nil {
 		return chat, store.Project{}, err
 	}
-	p, err := c.Project(ctx, tx, chat.Project)
+	p, err := c.Store.ProjectOrNone(ctx, tx, chat.Project)
 	return chat, p, err
 }
 
@@ -177,7 +177,7 @@ func (c *Chats) change(ctx context.Context, id string, fn func(*store.Tx, *store
 			return err
 		}
 		if chat, err = c.save(ctx, tx, chat, event); err == nil {
-			p, err = c.Project(ctx, tx, chat.Project)
+			p, err = c.Store.ProjectOrNone(ctx, tx, chat.Project)
 		}
 		return err
 	})
@@ -198,17 +198,9 @@ func (c *Chats) save(ctx context.Context, tx *store.Tx, chat store.Chat, event s
 	return saved, tx.Record(ctx, event)
 }
 
-// Project is Store.Project, except that NoProject gives the zero Project.
-func (c *Chats) Project(ctx context.Context, q store.Querier, key store.ProjectKey) (store.Project, error) {
-	if key == store.NoProject {
-		return store.Project{}, nil
-	}
-	return c.Store.Project(ctx, q, key)
-}
-
 // enter notes that a chat is coming to a project.
 func (c *Chats) enter(ctx context.Context, tx *store.Tx, key store.ProjectKey) (store.Project, Ladder, error) {
-	p, err := c.Project(ctx, tx, key)
+	p, err := c.Store.ProjectOrNone(ctx, tx, key)
 	if err != nil {
 		return p, nil, err
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/situate-dev/situate/project"
 )
 
-// discover registers the projects that another program made under projects/, and
+// Discover registers the projects that another program made under projects/, and
 // undoes what a killed process left. With nothing to do, it takes no lock.
-func (r *Registry) discover(ctx context.Context) error {
+func (r *Registry) Discover(ctx context.Context) error {
 	found, gone, err := r.survey(ctx)
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func hasMetadata(dir string) bool {
 	return IsFolder(filepath.Join(dir, string(project.AgentZero))) || IsFolder(filepath.Join(dir, string(project.APC)))
 }
 
-// dismiss keeps discover from bringing back a folder that a project has left.
+// dismiss keeps Discover from bringing back a folder that a project has left.
 func (r *Registry) dismiss(ctx context.Context, tx *store.Tx, dir string) error {
 	if filepath.Dir(dir) != r.folder("") || !exists(dir) {
 		return nil

@@ -19,7 +19,8 @@ import (
 
 func open(t *testing.T, home string) *Registry {
 	t.Helper()
-	r, err := Open(t.Context(), storetest.Open(t, home, store.Options{}))
+	var r *Registry
+	r, err := Open(t.Context(), storetest.Open(t, home, store.Options{Discover: func(ctx context.Context) error { return r.Discover(ctx) }}))
 	require.NoError(t, err)
 	return r
 }

@@ -50,41 +50,15 @@ func (r *Registry) folder(name string) string {
 
 // List returns every project by id, those that another program made included.
 func (r *Registry) List(ctx context.Context) ([]store.Project, error) {
-	if err := r.discover(ctx); err != nil {
+	if err := r.Discover(ctx); err != nil {
 		return nil, err
 	}
 	return r.store.Projects(ctx, r.store, `1`)
 }
 
-// Find returns the project that ref names: its uid, its id in any letter case,
-// the name of its folder under projects/, or its alias. Never call it in a write.
+// Find is the store's Find.
 func (r *Registry) Find(ctx context.Context, ref string) (store.Project, error) {
-	p, err := r.find(ctx, ref)
-	if !errors.Is(err, store.ErrUnknownProject) {
-		return p, err
-	}
-	if err := r.discover(ctx); err != nil {
-		return p, err
-	}
-	p, err = r.find(ctx, ref)
-	if _, invalid := project.ParseID(ref); invalid != nil && errors.Is(err, store.ErrUnknownProject) {
-		err = fmt.Errorf("%w: %w", store.ErrUnknownProject, invalid)
-	}
-	return p, err
-}
-
-func (r *Registry) find(ctx context.Context, ref string) (store.Project, error) {
-	// The alias comes last: it is the only name that a repository chooses.
-	for _, where := range []string{`uid = ?`, `id = ?`, `dir = 'projects/' || ?`, `id = lower(?)`, `alias = ?`} {
-		found, err := r.store.Projects(ctx, r.store, where, ref)
-		if err != nil {
-			return store.Project{}, err
-		}
-		if len(found) > 0 {
-			return found[0], nil
-		}
-	}
-	return store.Project{}, fmt.Errorf("%w %.80q", store.ErrUnknownProject, ref)
+	return r.store.Find(ctx, ref)
 }
 
 // checkFree refuses an id that already names a project. An alias does not count.

@@ -1,5 +1,5 @@
-// Package roster finds a project's members by alias, and keeps agents from doing
-// what is the user's to do. Packages team, heartbeat and access share it.
+// Package roster finds a project's members by alias. Packages team and heartbeat
+// share it.
 package roster
 
 import (
@@ -11,15 +11,11 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
 )
 
-// The errors that those packages share.
-var (
-	ErrUnknownMember = errors.New("unknown member")
-	ErrNotAllowed    = errors.New("not allowed")
-)
+// ErrUnknownMember means that no member has an alias.
+var ErrUnknownMember = errors.New("unknown member")
 
 // Fold returns an alias as it is compared: without @, in one case and one Unicode form.
 func Fold(alias string) string {
@@ -39,22 +35,6 @@ func Find(ctx context.Context, q store.Querier, project store.ProjectKey, alias 
 		err = fmt.Errorf("%w %.80q", ErrUnknownMember, alias)
 	}
 	return ref, err
-}
-
-// Project returns the key of the project with an id. Unlike search.ProjectNamed, it needs one.
-func Project(ctx context.Context, db *store.Store, id string) (store.ProjectKey, error) {
-	if id == "" {
-		return 0, fmt.Errorf("%w: none was named", store.ErrUnknownProject)
-	}
-	return search.ProjectNamed(ctx, db, id)
-}
-
-// RefuseAgent guards what only the user and the host may do.
-func RefuseAgent(ctx context.Context, what string) error {
-	if store.ActorFrom(ctx).Kind == store.Agent {
-		return fmt.Errorf("%w: an agent cannot %s", ErrNotAllowed, what)
-	}
-	return nil
 }
 
 // As returns a context whose changes are recorded as made by a member.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 )
 
@@ -36,6 +37,17 @@ func ActorFrom(ctx context.Context) Actor {
 		actor.Kind = User
 	}
 	return actor
+}
+
+// ErrNotAllowed means that an agent tried what is the user's to do.
+var ErrNotAllowed = errors.New("not allowed")
+
+// RefuseAgent guards what only the user and the host may do.
+func RefuseAgent(ctx context.Context, what string) error {
+	if ActorFrom(ctx).Kind == Agent {
+		return fmt.Errorf("%w: an agent cannot %s", ErrNotAllowed, what)
+	}
+	return nil
 }
 
 // Event is one change, for a project's timeline.

@@ -39,6 +39,9 @@ type Options struct {
 	// NoProject, or a project it does not know, the global ones. It is called
 	// inside write transactions, so it may read the store but not write.
 	Mask func(context.Context, ProjectKey) (func(string) string, error)
+	// Discover adds the projects that another program has made. Find calls it
+	// before it gives up.
+	Discover func(context.Context) error
 }
 
 // Store is an open database. It is safe for concurrent use.

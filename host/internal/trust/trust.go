@@ -22,16 +22,11 @@ func Of(ctx context.Context, q store.Querier, key store.ProjectKey) (scope.Trust
 	return scope.Trust{Hashes: hashes}, err
 }
 
-// MayApprove reports whether the actor of ctx can approve anything.
-func MayApprove(ctx context.Context) bool { return store.ActorFrom(ctx).Kind != store.Agent }
-
-var errAgent = fmt.Errorf("%w: an agent cannot approve settings", project.ErrInvalid)
-
 // Approve approves those of the project's current settings that have these
 // hashes. Any other hash is an error: what was shown has changed since.
 func Approve(ctx context.Context, tx *store.Tx, key store.ProjectKey, current []scope.Privileged, hashes []string) error {
-	if !MayApprove(ctx) {
-		return errAgent
+	if err := store.RefuseAgent(ctx, "approve settings"); err != nil {
+		return err
 	}
 	known := byHash(current)
 	for _, hash := range hashes {
@@ -48,8 +43,8 @@ func Approve(ctx context.Context, tx *store.Tx, key store.ProjectKey, current []
 
 // ApproveAll approves whatever the project holds, now or later.
 func ApproveAll(ctx context.Context, tx *store.Tx, key store.ProjectKey) error {
-	if !MayApprove(ctx) {
-		return errAgent
+	if err := store.RefuseAgent(ctx, "approve settings"); err != nil {
+		return err
 	}
 	return add(ctx, tx, key, everything, "the whole project")
 }
@@ -102,7 +97,7 @@ func Wrote(ctx context.Context, tx *store.Tx, key store.ProjectKey, before, afte
 		}
 	}
 	for _, setting := range after {
-		if _, ok := old[setting.Hash]; !ok && MayApprove(ctx) && slices.Contains(files, setting.Path) {
+		if _, ok := old[setting.Hash]; !ok && store.ActorFrom(ctx).Kind != store.Agent && slices.Contains(files, setting.Path) {
 			if err := add(ctx, tx, key, setting.Hash, describe(setting)); err != nil {
 				return err
 			}
