@@ -122,7 +122,7 @@ func (l *loader) readAgentFile(name string) (Profile, bool) {
 }
 
 func (p *Profile) takeValues(keys frontmatter.Document) {
-	p.Title.Value, p.Description.Value, p.Model.Value = keys.String(keyName), keys.Prose(keyDescription), keys.String(profileModelKey)
+	p.Title.Value, p.Description.Value, p.Model.Value = keys.String(keyName), keys.String(keyDescription), keys.String(profileModelKey)
 	p.SkillNames.Value, p.Tools.Value = keys.List(profileSkillsKey), keys.List(profileToolsKey)
 }
 

@@ -82,7 +82,7 @@ func Parse(text string) Document {
 func (d Document) String(key string) string { return d.find(key).text }
 
 // Prose is String for a title or a description. In one without quotes, a # starts
-// no comment: "Fixes issue #12" stays whole.
+// a comment only before a space: "Fixes issue #12" stays whole.
 func (d Document) Prose(key string) string {
 	f := d.find(key)
 	return cmp.Or(f.prose, f.text)

@@ -49,6 +49,7 @@ func TestProse(t *testing.T) {
 	for block, want := range map[string]string{
 		"k: Fixes issue #12, and more": "Fixes issue #12, and more",
 		`k: "Quoted" # comment`:        "Quoted",
+		"k: plain #1  # comment":       "plain #1",
 		"k: # comment":                 "",
 		"k: one\n# comment\nother: x":  "one",
 		"k: >\n  one #1\n  two":        "one #1 two",

@@ -21,7 +21,8 @@ func parseValue(lines []string) (value, *Problem) {
 		node := root.Content[0].Content[1]
 		if v, ok := fromYAML(node, typed); ok {
 			if isPlain := node.Kind == yaml.ScalarNode && node.Style == 0; isPlain && v.text != "" && strings.Contains(typed, "#") {
-				v.prose = strings.ReplaceAll(typed, "\n", " ")
+				v.prose, _, _ = strings.Cut(strings.ReplaceAll(typed, "\n", " "), " # ")
+				v.prose = strings.TrimSpace(v.prose)
 			}
 			return v, nil
 		}
