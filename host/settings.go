@@ -95,7 +95,9 @@ func (h *Host) SaveSettings(ctx context.Context, ref string, u SettingsUpdate) e
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if changes := u.changes(wider); len(changes) > 0 {
+	if changes := u.changes(wider); u.Secrets != nil {
+		err = h.editWithSecrets(ctx, form.row.UID, changes)
+	} else if len(changes) > 0 {
 		_, err = h.EditProject(ctx, form.row.UID, changes...)
 	}
 	if err == nil && hostSecrets != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"strings"
 
 	"github.com/situate-dev/situate/host"
 )
@@ -61,5 +62,8 @@ func printApprovals(c console, approvals host.Approvals) {
 			state = "approved"
 		}
 		fmt.Fprintf(c.out, "%s %s %s in %s\n  %s\n  %s\n", state, s.Kind, printable(s.Name), printable(s.File()), printable(s.Value), s.Hash)
+		if len(s.OwnSecrets) > 0 {
+			fmt.Fprintf(c.out, "  the project's own secrets file fills in %s\n", printable(strings.Join(s.OwnSecrets, ", ")))
+		}
 	}
 }

@@ -25,6 +25,7 @@ func benchProject(b *testing.B) (a api, dir string) {
 	content := maps.Clone(spilled)
 	content[".a0proj/project.json"] = `{"title": "Shop", "instructions": "Be brief."}`
 	content[".a0proj/mcp_servers.json"] = `{"mcpServers": {"db": {"command": "run", "env": {"API_KEY": "§§secret(OWN)"}}}}`
+	content[".a0proj/secrets.env"] = "OWN=own-7h3m-0123456789abcdef\n" // under 20 bytes, its digest would be slow on purpose
 	for i := range 1000 {
 		content[fmt.Sprintf("pkg%d/file%d.go", i%50, i)] = ""
 	}

@@ -174,3 +174,23 @@ func TestConcurrentUpdatesOfDifferentFields(t *testing.T) {
 	group.Wait()
 	assert.Subset(t, a.load("shop"), want)
 }
+
+// A server's hash covers the secrets that it names.
+func TestRotatingASecretKeepsApprovalsAsTheyAre(t *testing.T) {
+	a := newAPI(t, nil)
+	const mine, theirs = `"mine": {"command": "a", "args": ["§§secret(KEY)"]}`, `"theirs": {"command": "b", "args": ["§§secret(KEY)"]}`
+	a.register("shop", files{".a0proj/secrets.env": "KEY=first-4t7y", ".a0proj/mcp_servers.json": `{"mcpServers": {` + theirs + `}}`})
+	for i, form := range []object{
+		{"mcp_servers": `{"mcpServers": {` + mine + `, ` + theirs + `}}`},
+		{"secrets": "KEY=second-8u2i"},
+		{"secrets": "KEY=third-5g1z", "mcp_servers": `{"mcpServers": {` + theirs + `, ` + mine + `}}`},
+	} {
+		form["name"] = "shop"
+		a.update(form)
+		approved := map[string]bool{}
+		for _, setting := range must(a.Approvals(t.Context(), "shop")).Settings {
+			approved[setting.Name] = setting.Approved
+		}
+		assert.Equal(t, map[string]bool{"mine": true, "theirs": false}, approved, "step %d", i)
+	}
+}
