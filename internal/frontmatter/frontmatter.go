@@ -148,6 +148,19 @@ func (d *Document) fail(line int, cause string) {
 
 // readFields reads block, whose first line is line number first of the file.
 func (d *Document) readFields(block string, first int) {
+	d.readSplit(block, first, func(int) bool { return true })
+	if d.Problem == nil {
+		return
+	}
+	// In YAML, a line inside quotes or brackets may look like a key and be none.
+	if isKeyLine := yamlKeyLines(block); isKeyLine != nil {
+		d.Problem, d.fields = nil, nil
+		d.readSplit(block, first, func(i int) bool { return isKeyLine[i] })
+	}
+}
+
+// readSplit starts a field at each "key: value" line whose index mayStart accepts.
+func (d *Document) readSplit(block string, first int, mayStart func(int) bool) {
 	lines := strings.Split(block, "\n")
 	start := slices.IndexFunc(lines, func(line string) bool { return !isBlankOrComment(line) })
 	if start < 0 {
@@ -164,7 +177,7 @@ func (d *Document) readFields(block string, first int) {
 		}
 		end := start + 1
 		for ; end < len(lines); end++ {
-			if _, _, ok := cutKey(lines[end]); ok {
+			if _, _, ok := cutKey(lines[end]); ok && mayStart(end) {
 				break
 			}
 		}

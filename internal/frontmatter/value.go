@@ -1,6 +1,7 @@
 package frontmatter
 
 import (
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -45,6 +46,20 @@ func parseValue(lines []string) (value, *Problem) {
 		typed = unquote(typed)
 	}
 	return value{text: strings.ReplaceAll(typed, "\n", " "), items: items}, nil
+}
+
+// yamlKeyLines returns the lines, from 0, on which a block's keys stand, or nil
+// unless the whole block is a YAML mapping.
+func yamlKeyLines(block string) map[int]bool {
+	var root yaml.Node
+	if yaml.Unmarshal([]byte(block), &root) != nil || len(root.Content) == 0 || root.Content[0].Kind != yaml.MappingNode {
+		return nil
+	}
+	lines := map[int]bool{}
+	for pair := range slices.Chunk(root.Content[0].Content, 2) {
+		lines[pair[0].Line-1] = true
+	}
+	return lines
 }
 
 // fromYAML converts a text or a list of texts.
