@@ -1,7 +1,9 @@
 package projectctx_test
 
 import (
+	"fmt"
 	"os"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -20,8 +22,10 @@ func largeFolder(b *testing.B) string {
 	return dir
 }
 
-func BenchmarkFirstTurn(b *testing.B) {
-	req := projectctx.Request{Dir: largeFolder(b)}
+func BenchmarkFirstTurn(b *testing.B) { firstTurns(b, projectctx.Request{Dir: largeFolder(b)}) }
+
+func firstTurns(b *testing.B, req projectctx.Request) {
+	b.Helper()
 	for b.Loop() {
 		builder, err := projectctx.NewBuilder(projectctx.Options{})
 		require.NoError(b, err)
@@ -53,5 +57,19 @@ func BenchmarkWholeTree(b *testing.B) {
 	for b.Loop() {
 		_, err := tree.Build(b.Context(), fsys, tree.Options{})
 		require.NoError(b, err)
+	}
+}
+
+// Each tenfold step should cost at most twelve times the one before.
+func BenchmarkScaling(b *testing.B) {
+	for _, folders := range []int{100, 1000, 10_000} {
+		b.Run(strconv.Itoa(folders), func(b *testing.B) {
+			project := folderOf{}
+			for i := range folders {
+				dir := fmt.Sprintf("%d/%d/", i/100, i%100)
+				project[dir+".gitignore"], project[dir+"a.go"], project[dir+"a.promptinclude.md"] = "*.log", "", "Rule."
+			}
+			firstTurns(b, projectctx.Request{Dir: project.Dir(b)})
+		})
 	}
 }

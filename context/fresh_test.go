@@ -223,10 +223,13 @@ func TestFolderReplacedWithTheSameNames(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
 		for _, replaced := range []string{"up", "up/project", "up/project/a"} {
 			before, after := folderOf{"up/project/a/b/AGENTS.md": "one"}.Dir(t), folderOf{"up/project/a/b/AGENTS.md": "two"}.Dir(t)
-			req := projectctx.Request{Dir: filepath.Join(before, "up", "project"), Paths: []string{"a/b"}}
+			req := projectctx.Request{Dir: filepath.Join(before, "up", "project"), Paths: []string{"a/b"}, Omit: []string{projectctx.SectionTree}}
 			ageStamps(t, warm, req)
 			require.NoError(t, os.Rename(filepath.Join(before, replaced), filepath.Join(after, "aside")))
 			require.NoError(t, os.Rename(filepath.Join(after, replaced), filepath.Join(before, replaced)))
+			if replaced == "up/project/a" { // another chat takes the change in first
+				turnOf(t, warm, projectctx.Request{Dir: req.Dir, Omit: req.Omit})
+			}
 			requireFresh(t, warm, req, replaced)
 		}
 

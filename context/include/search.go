@@ -32,7 +32,7 @@ func (m *nameMatcher) matches(name string) bool {
 type sifted struct{ paths, subfolders []string }
 
 // sift asks the ignore rules only about subfolders and matching names.
-func (m *nameMatcher) sift(dir string, part *walk.Sieve) (found sifted) {
+func (m *nameMatcher) sift(part *walk.Sieve) (found sifted) {
 	for name, kind := range part.All() {
 		if part.Stopped() {
 			break
@@ -42,7 +42,7 @@ func (m *nameMatcher) sift(dir string, part *walk.Sieve) (found sifted) {
 			continue
 		}
 		if wanted {
-			found.paths = append(found.paths, snapshot.Join(dir, name))
+			found.paths = append(found.paths, part.Join(name))
 		}
 		if kind == snapshot.Folder {
 			found.subfolders = append(found.subfolders, name)
@@ -69,7 +69,7 @@ func visitCell(v *snapshot.View, place walk.Place, names *nameMatcher) *snapshot
 	return snapshot.NewCell(v, key{place, names.text}, func(ctx context.Context, v *snapshot.View) (*visit, error) {
 		folder := place.Enter(ctx, v)
 		type partKey string
-		parts, err := walk.Sift(ctx, v, &folder, partKey(names.text), func(part *walk.Sieve) sifted { return names.sift(place.Path, part) })
+		parts, err := walk.Sift(ctx, v, &folder, partKey(names.text), names.sift)
 		if err != nil {
 			return nil, err
 		}

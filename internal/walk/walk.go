@@ -72,9 +72,11 @@ func CheckRoot(ctx context.Context, v *snapshot.View) error {
 	return nil
 }
 
+var noEntries snapshot.Listing
+
 // Enter lists the folder and reads its ignore files.
 func (p Place) Enter(ctx context.Context, v *snapshot.View) Folder {
-	f := Folder{Path: p.Path, Listing: &snapshot.Listing{}, rules: p.above}
+	f := Folder{Path: p.Path, Listing: &noEntries, rules: p.above}
 	if len(p.Path) > MaxPath {
 		f.fail(ErrTooDeep)
 		return f
