@@ -74,11 +74,15 @@ type Tree struct {
 
 // Build maps fsys. It reads only the folders that it shows, several at a time.
 // It fails only if a cap is negative, the top folder cannot be listed or ctx ends.
+// Then it returns at once, and a call of fsys may still be running.
 func Build(ctx context.Context, fsys fs.FS, opts Options) (*Tree, error) {
 	if min(opts.MaxDepth, opts.MaxLines, opts.MaxFolders, opts.MaxFiles) < 0 {
 		return nil, errors.New("a cap of the tree is negative; 0 means no cap")
 	}
-	view := snapshot.Of(fsys)
+	return snapshot.Use(ctx, fsys, func(view *snapshot.View) (*Tree, error) { return build(ctx, view, opts) })
+}
+
+func build(ctx context.Context, view *snapshot.View, opts Options) (*Tree, error) {
 	top, problems, err := walk.Root(ctx, view, opts.walk())
 	if err != nil {
 		return nil, err

@@ -73,7 +73,8 @@ type Result struct {
 const skippedFolders = "node_modules/\nvenv/\n__pycache__/\n.npm/\n.conda/\n.cache/\ndist/\nbuild/\n.tox/\n.eggs/\n*.egg-info/\n"
 
 // Scan searches fsys, several folders at a time. It fails only if an option is
-// invalid, the top folder cannot be listed or ctx ends.
+// invalid, the top folder cannot be listed or ctx ends. Then it returns at once,
+// and a call of fsys or Mask may still be running.
 func Scan(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 	if min(opts.MaxDepth, opts.MaxFiles, opts.MaxFileTokens, opts.MaxTotalTokens) < 0 {
 		return nil, errors.New("a limit of the include scan is negative; 0 means the default")
@@ -83,7 +84,10 @@ func Scan(ctx context.Context, fsys fs.FS, opts Options) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the include pattern: %w", err)
 	}
-	view := snapshot.Of(fsys)
+	return snapshot.Use(ctx, fsys, func(view *snapshot.View) (*Result, error) { return scan(ctx, view, names, opts) })
+}
+
+func scan(ctx context.Context, view *snapshot.View, names *nameMatcher, opts Options) (*Result, error) {
 	rules := walk.Options{Patterns: skippedFolders + opts.Ignore, Matcher: opts.Matcher, Enclosing: opts.Enclosing}
 	found, err := search(ctx, view, rules, names, opts.MaxDepth)
 	if err != nil {

@@ -141,3 +141,13 @@ func Example() {
 	}
 	// Output: api/tests.promptinclude.md: Run the tests before committing.
 }
+
+func TestCancelDoesNotWaitForMasking(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	_, err := include.Scan(ctx, foldertest.Files{"a.promptinclude.md": "Rule."}.FS(), include.Options{Mask: func(text string) string {
+		cancel()
+		<-t.Context().Done()
+		return text
+	}})
+	require.ErrorIs(t, err, context.Canceled)
+}

@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/situate-dev/situate/internal/parallel"
 )
 
 // View reads a snapshot and records what was looked at. Paths are clean slash
@@ -25,6 +27,15 @@ func Of(fsys fs.FS) *View {
 	s := &Snapshot{origin: fsOrigin{fsys}}
 	s.forget()
 	return &View{snapshot: s}
+}
+
+// Use calls read with the view that [Of] gives. A reader that is used alone
+// returns as soon as ctx ends; one that has a View leaves that to the builder.
+func Use[T any](ctx context.Context, fsys fs.FS, read func(*View) (T, error)) (T, error) {
+	if view, ok := fsys.(*View); ok {
+		return read(view)
+	}
+	return parallel.Aside(ctx, func() (T, error) { return read(Of(fsys)) })
 }
 
 // Open lets a View travel as an fs.FS to a reader, which gets it back with
