@@ -96,10 +96,12 @@ func (d *disk) list(ctx context.Context, dir string) (Listing, stamp, error) {
 		n, err := unix.Getdents(fd, scratch.records[:])
 		if errors.Is(err, unix.EINTR) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			scratch.names = listingBuilder{}
 			return Listing{}, stamp{}, err
-		} else if n == 0 {
+		}
+		if n == 0 {
 			break
 		}
 		d.addRecords(&scratch.names, dir, scratch.records[:n])
