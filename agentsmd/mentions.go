@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/situate-dev/situate/internal/text"
 )
 
 // mention is an @word in prose. It is an import if it names a file.
@@ -19,21 +21,18 @@ func findMentions(markdown string, firstLine int) []mention {
 		return nil
 	}
 	s := mentionScanner{seen: map[string]bool{}}
-	var fence string // the open one
+	var fence text.Fence // the open one
 	inComment := false
 	start, end := 0, 0 // of the paragraph so far; a code span cannot leave its paragraph
 	startLine, number := firstLine, firstLine
 	for line := range strings.Lines(markdown) {
 		content := strings.TrimLeft(line, " \t>")
 		item := cutListMarker(content)
-		run := fenceAt(item)
+		run := text.FenceAt(item)
 		prose := line
 		switch {
 		case fence != "":
-			if strings.HasPrefix(content, fence) && strings.Trim(content, fence[:1]+" \t\n") == "" {
-				fence = ""
-			}
-			prose = ""
+			fence, prose = fence.After(content), ""
 		case inComment || strings.HasPrefix(content, "<!--"):
 			var closed bool
 			_, prose, closed = strings.Cut(line, "-->")
@@ -72,18 +71,6 @@ func cutListMarker(line string) string {
 		return strings.TrimLeft(rest[1:], " ")
 	}
 	return line
-}
-
-// fenceAt returns the run of backticks or tildes with which line opens a fence.
-func fenceAt(line string) string {
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(line, line[:1])
-	if line[0] == '`' && strings.Contains(info, "`") {
-		return "" // a code span
-	}
-	return line[:len(line)-len(info)]
 }
 
 type mentionScanner struct {

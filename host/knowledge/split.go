@@ -7,6 +7,7 @@ import (
 
 	"github.com/situate-dev/situate/context/tokens"
 	"github.com/situate-dev/situate/internal/frontmatter"
+	"github.com/situate-dev/situate/internal/text"
 )
 
 const (
@@ -54,11 +55,11 @@ func split(name, text string) []part {
 
 // findSections returns where each section starts, and under which headings. A
 // heading with nothing but a deeper one below it joins that one's section.
-func findSections(text string) []part {
+func findSections(document string) []part {
 	var (
 		sections = []part{{}}
 		trail    [6]string
-		fence    string
+		fence    text.Fence
 		hasBody  bool
 		level    int // of the last heading
 		// The line before, if it could be a heading that is yet to be underlined.
@@ -75,8 +76,8 @@ func findSections(text string) []part {
 		trail[depth-1], level, hasBody = name, depth, false
 		sections[len(sections)-1].heading = strings.Join(slices.DeleteFunc(slices.Clone(trail[:]), func(s string) bool { return s == "" }), " > ")
 	}
-	body := frontmatter.Parse(text).Body
-	at := len(text) - len(body)
+	body := frontmatter.Parse(document).Body
+	at := len(document) - len(body)
 	for line := range strings.Lines(body) {
 		trimmed, previous, wasText := strings.TrimSpace(line), title, afterText
 		indented := strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
@@ -84,11 +85,9 @@ func findSections(text string) []part {
 		switch depth, name := atxHeading(trimmed); {
 		case trimmed == "":
 		case fence != "":
-			if strings.HasPrefix(trimmed, fence) && strings.Trim(trimmed, fence[:1]) == "" {
-				fence = ""
-			}
-		case opensFence(trimmed) != "":
-			fence, hasBody = opensFence(trimmed), true
+			fence = fence.After(trimmed)
+		case text.FenceAt(trimmed) != "":
+			fence, hasBody = text.FenceAt(trimmed), true
 		case depth > 0 && !indented:
 			open(at, depth, name)
 		case previous != "" && underline(trimmed) > 0:
@@ -126,18 +125,6 @@ func underline(line string) int {
 		return 0
 	}
 	return strings.IndexByte("=-", line[0]) + 1
-}
-
-// opensFence returns the run of marks with which line opens a code block, or "".
-func opensFence(line string) string {
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return ""
-	}
-	info := strings.TrimLeft(line, line[:1])
-	if line[0] == '`' && strings.Contains(info, "`") {
-		return "" // a code span
-	}
-	return line[:len(line)-len(info)]
 }
 
 // firstPiece returns as much of text as a passage takes, up to the best break.
