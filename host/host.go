@@ -92,11 +92,11 @@ func Open(ctx context.Context, home string, opts Options) (*Host, error) {
 	if h.store, err = store.Open(ctx, home, store.Options{Now: opts.Now, Mask: h.masker, Discover: h.discover}); err != nil {
 		return nil, errors.Join(err, builder.Close())
 	}
+	h.memory, h.knowledge = memory.New(h.store, opts.Embedder), knowledge.New(h.store, opts.Embedder)
 	if h.registry, err = registry.Open(ctx, h.store); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
 	h.chats = &chats.Chats{Store: h.store, Registry: h.registry, Ladder: h.ladder}
-	h.memory, h.knowledge = memory.New(h.store, opts.Embedder), knowledge.New(h.store, opts.Embedder)
 	h.access, h.activity = access.New(h.store), activity.New(h.store)
 	h.team, h.heartbeats = team.New(h.store, h.ladder), heartbeat.New(h.store)
 	return h, nil
@@ -111,7 +111,7 @@ func (h *Host) Close() error {
 	}
 	h.end()
 	h.subscriptions.Wait()
-	return errors.Join(h.store.Close(), h.builder.Close())
+	return errors.Join(h.store.Close(), h.knowledge.Close(), h.builder.Close())
 }
 
 // Home returns the home folder: absolute, with links resolved.

@@ -29,6 +29,7 @@ import (
 	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/snapshot"
 )
 
 // ErrUnknownCollection means that no collection has the name.
@@ -56,12 +57,16 @@ type Grants struct {
 type Library struct {
 	db    *store.Store
 	index search.Index
+	warm  warmSources
 }
 
 // New is for package host, from which integrators get their Library. embedder may be nil.
 func New(db *store.Store, embedder search.Embedder) *Library {
-	return &Library{db: db, index: search.Index{DB: db, Embedder: embedder}}
+	return &Library{db: db, index: search.Index{DB: db, Embedder: embedder}, warm: warmSources{watcher: snapshot.NewSecondWatcher()}}
 }
+
+// Close is for package host. It ends the watching of folders.
+func (l *Library) Close() error { return l.warm.watcher.Close() }
 
 // Define makes dir the folder of a collection, new or not. A name has up to 64 of
 // a-z, 0-9, "-" and "_". Nobody can search a collection until it is granted.

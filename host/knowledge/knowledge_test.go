@@ -2,6 +2,7 @@ package knowledge_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -42,6 +43,7 @@ func newFixture(t testing.TB) *fixture {
 		},
 	})
 	f.Library, f.own = knowledge.New(f.db, nil), filepath.Join(f.dir, ".a0proj", "knowledge")
+	t.Cleanup(func() { require.NoError(t, f.Close()) })
 	f.a = storetest.AddProject(t, f.db, "a", f.dir)
 	f.handle = f.open("a", "")
 	return f
@@ -87,6 +89,13 @@ func (f *fixture) sync() knowledge.Report {
 	report, err := f.handle.Sync(f.t.Context())
 	require.NoError(f.t, err)
 	return report
+}
+
+// warm syncs until the folder is watched and known to be in step.
+func (f *fixture) warm() {
+	for range 3 {
+		f.sync()
+	}
 }
 
 func (f *fixture) stored() string {
@@ -164,6 +173,55 @@ func TestAnEditOfTheSameSizeAndTimeIsSeen(t *testing.T) {
 		require.NoError(t, os.Chtimes(path, info.ModTime(), info.ModTime()))
 		require.Equal(t, []string{text}, f.texts(f.handle, fmt.Sprintf("%s word%02d", text, i-1)))
 	}
+}
+
+func TestAWarmSearchSeesEveryKindOfChange(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs links")
+	}
+	f := newFixture(t)
+	path, linked := f.write(f.own, "sub/a.md", "topic one"), f.write(f.dir, "linked.md", "topic linked")
+	hard := filepath.Join(t.TempDir(), "hard")
+	for _, step := range []struct {
+		want   string
+		change func() error
+	}{
+		{"two", func() error { return os.WriteFile(path, []byte("topic two"), 0o644) }},
+		{"two", func() error { return os.Link(path, hard) }},
+		{"hard", func() error { return os.WriteFile(hard, []byte("topic hard"), 0o644) }},
+		{"saved", func() error { return os.Rename(f.write(t.TempDir(), "new", "topic saved"), path) }},
+		{"saved linked", func() error { return os.Symlink(linked, filepath.Join(f.own, "link.md")) }},
+		{"saved edited", func() error { return os.WriteFile(linked, []byte("topic edited"), 0o644) }},
+		{"saved", func() error { return os.WriteFile(filepath.Join(f.dir, ".gitignore"), []byte("/linked.md"), 0o644) }},
+		{"swapped", func() error {
+			other := filepath.Dir(f.write(t.TempDir(), "a.md", "topic swapped"))
+			return errors.Join(os.Rename(filepath.Dir(path), filepath.Join(f.dir, "old")), os.Rename(other, filepath.Dir(path)))
+		}},
+		{"swapped", func() error { // another process indexes a file that is gone again by the next search
+			passing := f.write(f.own, "passing.md", "topic passing")
+			_, err := knowledge.New(f.db, nil).Bind(f.a, nil).Sync(t.Context())
+			return errors.Join(err, os.Remove(passing))
+		}},
+		{"", func() error { return os.Remove(path) }},
+	} {
+		f.warm()
+		require.NoError(t, step.change())
+		got := strings.ReplaceAll(strings.Join(f.texts(f.handle, "topic"), " "), "topic", "")
+		require.ElementsMatch(t, strings.Fields(step.want), strings.Fields(got))
+	}
+}
+
+func TestAnUnchangedSyncCostsTheSameForMoreFiles(t *testing.T) {
+	f := newFixture(t)
+	allocations := func(files int) float64 {
+		for i := range files {
+			f.write(f.own, fmt.Sprint(i, ".md"), "topic")
+		}
+		f.warm()
+		return testing.AllocsPerRun(5, func() { f.sync() })
+	}
+	few := allocations(2)
+	assert.Less(t, allocations(200), few+100)
 }
 
 func TestAStrangersFiles(t *testing.T) {
@@ -410,7 +468,7 @@ func BenchmarkReindex(b *testing.B) {
 					require.Equal(b, files, report.Read)
 				}
 			})
-			f.sync()
+			f.warm()
 			b.Run("search-unchanged", func(b *testing.B) {
 				for b.Loop() {
 					found, err := f.handle.Search(b.Context(), "what about word7 and word900?", 5)

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
@@ -58,20 +57,4 @@ func FuzzSplit(f *testing.F) {
 		}
 		require.Empty(t, strings.TrimSpace(text[end:]))
 	})
-}
-
-func TestATimeTooCloseToTheReadingProvesNothing(t *testing.T) {
-	whole, fine := time.Unix(1000, 0), time.Unix(1000, 5)
-	for _, c := range []struct {
-		changed time.Time
-		later   time.Duration
-		proves  bool
-	}{
-		{fine, 0, false}, {fine, 10 * time.Millisecond, false}, {fine, -time.Hour, false}, {fine, time.Second, true},
-		{whole, 2 * time.Second, false}, {whole, 4 * time.Second, true},
-	} {
-		proof := stamp{changed: c.changed.UnixNano()}.proof(c.changed.Add(c.later))
-		assert.Equal(t, c.proves, proof != "", "%+v", c)
-	}
-	assert.Empty(t, stamp{}.proof(time.Now()))
 }

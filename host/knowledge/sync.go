@@ -5,12 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
+	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -20,34 +16,10 @@ import (
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/text"
-	"github.com/situate-dev/situate/project"
-)
-
-// The limits of one source.
-const (
-	maxFiles = 20_000
-	maxBytes = 128 << 20
-	maxDepth = 20
 )
 
 // batchBytes is how much one transaction indexes, so that other writers get a turn.
 const batchBytes = 1 << 20
-
-// source is a project's folder, or a collection's.
-type source struct {
-	search.Place
-	dir string
-}
-
-// stamp follows a link only if the reader would.
-func (src source) stamp(reader *text.Reader, name string) stamp {
-	osPath := filepath.Join(src.dir, filepath.FromSlash(name))
-	s, isLink := stampOf(osPath, false)
-	if isLink && reader.Kind(name) == text.Regular {
-		s, _ = stampOf(osPath, true)
-	}
-	return s
-}
 
 // indexedFile is a row of knowledge_files.
 type indexedFile struct {
@@ -69,11 +41,6 @@ func (f indexedFile) problems() (list []Diagnostic) {
 	return list
 }
 
-type changedFile struct {
-	name  string
-	stamp stamp
-}
-
 func digest(s string) string {
 	sum := sha256.Sum256([]byte(s))
 	return hex.EncodeToString(sum[:16])
@@ -82,35 +49,33 @@ func digest(s string) string {
 // syncSource brings one source's shelf in step. A folder that cannot be read gives
 // no shelf, but keeps its index, since it may only be unmounted.
 func (l *Library) syncSource(ctx context.Context, src source) (search.Shelf, Report, error) {
-	unreadable := func(err error) (search.Shelf, Report, error) {
-		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathError.Err
+	// The index is read first: a row that another process adds after the listing
+	// must not be taken for a deleted file.
+	state, err := src.State(ctx, l.db)
+	if err != nil {
+		return 0, Report{}, err
+	}
+	warm := l.warm.get(src)
+	if last := warm.inStep.Load(); last != nil && last.index == state {
+		if now, err := warm.current(ctx); err == nil && now == last.listing {
+			return state.Shelf, last.report, nil
 		}
+	}
+	rows, err := store.All(ctx, l.db, scanFile, `SELECT `+fileColumns+` FROM knowledge_files WHERE shelf = ?`, state.Shelf)
+	if err != nil {
+		return 0, Report{}, err
+	}
+	now, err := warm.current(ctx)
+	if err != nil {
 		problem := diag.Skip(diag.Unreadable, ".", 0, "the folder is not searched: "+err.Error())
 		return 0, Report{Diagnostics: []Diagnostic{problem}}, ctx.Err()
 	}
-	root, err := os.OpenRoot(src.dir)
-	if err != nil {
-		return unreadable(err)
+	u := &update{library: l, source: src, shelf: state.Shelf}
+	if changed, gone := u.compare(now, rows); len(changed)+len(gone) > 0 {
+		err = u.apply(ctx, changed, gone)
+	} else {
+		warm.inStep.Store(&agreement{state, now, u.Report})
 	}
-	defer func() { _ = root.Close() }()
-	// The rows are read first: one that another process adds after the listing
-	// must not be taken for a deleted file.
-	u := &update{library: l, source: src, fsys: root.FS()}
-	if u.shelf, err = src.Find(ctx, l.db); err != nil {
-		return 0, Report{}, err
-	}
-	rows, err := store.All(ctx, l.db, scanFile, `SELECT `+fileColumns+` FROM knowledge_files WHERE shelf = ?`, u.shelf)
-	if err != nil {
-		return 0, Report{}, err
-	}
-	reader := text.NewReader(ctx, u.fsys, text.Options{})
-	changed, gone := u.compare(ctx, reader, rows)
-	if err := reader.Err(); err != nil {
-		return unreadable(err)
-	}
-	u.Diagnostics = append(u.Diagnostics, reader.Diagnostics()...)
-	err = u.apply(ctx, changed, gone)
 	return u.shelf, u.Report, err
 }
 
@@ -119,70 +84,44 @@ type update struct {
 	Report
 	library *Library
 	source  source
-	fsys    fs.FS
 	shelf   search.Shelf
 }
 
-// names lists the source's files, less the hidden ones.
-func (src source) names(reader *text.Reader) []string {
-	folders := []string{"."}
-	if src.Name == "" {
-		folders = nil
-		if meta := reader.Find(".", string(project.AgentZero)); len(meta) > 0 {
-			folders = reader.Find(meta[0], "knowledge")
-		}
-	}
-	var names []string
-	for _, folder := range folders {
-		for _, name := range reader.Files(folder, maxDepth) {
-			if !strings.Contains("/"+strings.TrimPrefix(name, folder+"/"), "/.") {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
-}
-
-// compare returns the files to read and the rows to remove. It opens no file.
-func (u *update) compare(ctx context.Context, reader *text.Reader, rows []indexedFile) (changed []changedFile, gone []string) {
+// compare returns the files to read and the rows to remove.
+func (u *update) compare(now *listing, rows []indexedFile) (changed []listedFile, gone []string) {
 	unseen := make(map[string]indexedFile, len(rows))
 	for _, row := range rows {
 		unseen[row.key] = row
 	}
-	var total int64
-	for _, name := range u.source.names(reader) {
-		if ctx.Err() != nil {
-			break
-		}
-		if strings.EqualFold(path.Ext(name), ".pdf") {
-			reader.Report(diag.Skip(diag.Binary, name, 0, "PDF files are not indexed; save its text beside it"))
-			continue
-		}
-		now := u.source.stamp(reader, name)
-		if total += min(now.size, snapshot.MaxFileSize); u.Files == maxFiles || total > maxBytes {
-			reader.Report(diag.Skip(diag.Limit, name, 0, fmt.Sprintf(
-				"this file and those after it are not indexed: the limits are %d files and %d MiB", maxFiles, maxBytes>>20)))
-			break
-		}
-		u.Files++
-		key := digest(name)
-		if row := unseen[key]; row.stamp == now.String() {
+	u.Files, u.Diagnostics = len(now.files), slices.Clone(now.problems)
+	for _, file := range now.files {
+		key := digest(file.name)
+		if row := unseen[key]; row.stamp == file.stamp.String() {
 			u.Diagnostics = append(u.Diagnostics, row.problems()...)
 		} else {
-			changed = append(changed, changedFile{name, now})
+			changed = append(changed, file)
 		}
 		delete(unseen, key)
 	}
-	for key := range unseen {
-		gone = append(gone, key)
-	}
-	return changed, gone
+	return changed, slices.Collect(maps.Keys(unseen))
 }
 
-func (u *update) apply(ctx context.Context, changed []changedFile, gone []string) error {
-	if len(changed) == 0 && len(gone) == 0 {
-		return nil
+// awaitSettled waits out a tick of the file system's clock if any file has only
+// just been written, so that reading it once is enough.
+func awaitSettled(ctx context.Context, files []listedFile) {
+	var wait time.Duration
+	for _, f := range files {
+		if left := time.Until(f.stamp.Settled()); left <= snapshot.FineTick {
+			wait = max(wait, left)
+		}
 	}
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	}
+}
+
+func (u *update) apply(ctx context.Context, changed []listedFile, gone []string) error {
 	// A collection is shared, so it is stored under the global secrets alone.
 	mask, err := u.library.db.Masker(ctx, u.source.Project)
 	if err != nil {
@@ -192,7 +131,7 @@ func (u *update) apply(ctx context.Context, changed []changedFile, gone []string
 	for len(changed) > 0 || len(gone) > 0 {
 		n := 0
 		for size := int64(0); n < len(changed) && size < batchBytes; n++ {
-			size += max(changed[n].stamp.size, 1<<10)
+			size += max(changed[n].stamp.Size(), 1<<10)
 		}
 		// Files are read under the write lock, so that no process can store an
 		// older text over another's newer one.
@@ -203,7 +142,11 @@ func (u *update) apply(ctx context.Context, changed []changedFile, gone []string
 			if err := u.remove(ctx, tx, gone); err != nil {
 				return err
 			}
-			return u.index(ctx, tx, changed[:n], mask)
+			// A snapshot of its own, since it holds the text of what it reads.
+			_, err := snapshot.New(u.source.dir, nil).Read(ctx, func(view *snapshot.View) error {
+				return u.index(ctx, tx, view, changed[:n], mask)
+			})
+			return err
 		})
 		if err != nil {
 			return err
@@ -247,21 +190,21 @@ func (u *update) remove(ctx context.Context, tx *store.Tx, keys []string) error 
 }
 
 // index reads files, and replaces the passages of those whose text has changed.
-func (u *update) index(ctx context.Context, tx *store.Tx, files []changedFile, mask func(string) string) error {
+func (u *update) index(ctx context.Context, tx *store.Tx, view *snapshot.View, files []listedFile, mask func(string) string) error {
 	var (
 		replaced []string
 		texts    []search.Text
 		parts    []part
 		owners   []int64
 	)
-	view := snapshot.Of(u.fsys) // lists each folder once
+	readAt := time.Now() // the file system's clock, not the host's
 	for _, file := range files {
 		key, shown := digest(file.name), mask(file.name)
 		old, err := store.All(ctx, tx, scanFile, `SELECT `+fileColumns+` FROM knowledge_files WHERE shelf = ? AND key = ?`, u.shelf, key)
 		if err != nil {
 			return err
 		}
-		content, row, err := u.read(ctx, view, file.name, mask)
+		content, row, err := u.read(ctx, view, file.name, readAt, mask)
 		if err != nil {
 			return err
 		}
@@ -293,10 +236,12 @@ func (u *update) index(ctx context.Context, tx *store.Tx, files []changedFile, m
 }
 
 // read returns a file's masked text, which is "" for a bad file, and its row.
-func (u *update) read(ctx context.Context, view fs.FS, name string, mask func(string) string) (string, indexedFile, error) {
+func (u *update) read(ctx context.Context, view *snapshot.View, name string, readAt time.Time, mask func(string) string) (string, indexedFile, error) {
 	reader := text.NewReader(ctx, view, text.Options{})
-	readAt := time.Now() // the file system's clock, not the host's
-	row := indexedFile{stamp: u.source.stamp(reader, name).proof(readAt)}
+	var row indexedFile
+	if stamp, ok := reader.Stamp(name); ok && !readAt.Before(stamp.Settled()) {
+		row.stamp = stamp.String()
+	}
 	file, _ := reader.Read(name)
 	if err := reader.Err(); err != nil {
 		return "", row, err

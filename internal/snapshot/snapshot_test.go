@@ -173,7 +173,7 @@ func TestAFileJustWrittenIsReadAgain(t *testing.T) {
 		start := time.Now()
 		files{"rule": "text"}.Write(t, dir)
 		p.text()
-		quick = time.Since(start) < fineTick/2
+		quick = time.Since(start) < FineTick/2
 	}
 	assert.False(t, p.current())
 }

@@ -11,8 +11,10 @@ import (
 	"time"
 )
 
-// outside marks a source whose path is the operating system's.
-const outside = Other + 1
+const (
+	outside = Other + 1 + iota // marks a source whose path is the operating system's
+	unread                     // marks a file of which only the stamp is wanted
+)
 
 type sourceKey struct {
 	kind Kind
@@ -23,12 +25,13 @@ type sourceKey struct {
 type content struct {
 	listing Listing
 	data    string
-	kind    Kind // outside sources only
+	kind    Kind  // outside sources only
+	stamp   stamp // unread sources only
 	err     error
 }
 
 func (c *content) equal(other *content) bool {
-	return c.data == other.data && c.kind == other.kind && slices.Equal(c.listing.parts, other.listing.parts) &&
+	return c.data == other.data && c.kind == other.kind && c.stamp == other.stamp && slices.Equal(c.listing.parts, other.listing.parts) &&
 		fmt.Sprint(c.err) == fmt.Sprint(other.err)
 }
 
@@ -150,6 +153,9 @@ func (s *Snapshot) read(ctx context.Context, src *source) (*content, stamp) {
 		fresh.listing, stamp, err = s.origin.list(ctx, key.path)
 	case Regular:
 		fresh.data, stamp, err = s.origin.readFile(key.path)
+	case unread:
+		stamp = s.origin.stat(key.path)
+		fresh.stamp = stamp
 	case Link:
 		stamp = s.origin.stat(key.path)
 		fresh.data, err = s.origin.readLink(key.path)

@@ -1,6 +1,10 @@
 package snapshot
 
-import "time"
+import (
+	"cmp"
+	"fmt"
+	"time"
+)
 
 // stamp is what stat says of a file. The zero stamp stands for no file.
 type stamp struct {
@@ -9,6 +13,17 @@ type stamp struct {
 	modified, changed int64 // mtime and ctime in nanoseconds
 	mode, user, group uint32
 	kind              Kind
+}
+
+// Stamp is for a caller that keeps what it made of a file somewhere else.
+type Stamp = stamp
+
+// Size returns the file's length in bytes.
+func (s stamp) Size() int64 { return s.size }
+
+// String changes when the file does, and is the same after a restart.
+func (s stamp) String() string {
+	return fmt.Sprintf("%x %x %x %x", s.inode, s.size, s.modified, s.changed)
 }
 
 // identity keeps what a write leaves alone.
@@ -23,7 +38,7 @@ func (s stamp) sameFile(other stamp) bool { return s.identity() == other.identit
 // stamp. Clocks that give fractions of a second tick every 16 ms at worst; FAT's
 // ticks every two seconds.
 const (
-	fineTick   = 50 * time.Millisecond
+	FineTick   = 50 * time.Millisecond
 	coarseTick = 3 * time.Second
 )
 
@@ -32,13 +47,14 @@ func (s stamp) tooRecent(readAt time.Time) bool {
 	if s.kind != Folder && s.kind != Absent && s.changed == 0 {
 		return true // without a ctime, a writer can put the mtime back
 	}
-	last := s.changed
-	if last == 0 {
-		last = s.modified
+	return readAt.Before(s.Settled())
+}
+
+// Settled returns the moment from which any write must change the stamp.
+func (s stamp) Settled() time.Time {
+	last := time.Unix(0, cmp.Or(s.changed, s.modified))
+	if last.Nanosecond() == 0 {
+		return last.Add(coarseTick)
 	}
-	tick := fineTick
-	if last%int64(time.Second) == 0 {
-		tick = coarseTick
-	}
-	return readAt.UnixNano()-last < int64(tick)
+	return last.Add(FineTick)
 }

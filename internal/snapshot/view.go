@@ -70,6 +70,12 @@ func (v *View) ReadFile(ctx context.Context, name string) (string, error) {
 	return found.data, err
 }
 
+// Stamp returns the stamp of a file on disk, which it neither reads nor keeps.
+func (v *View) Stamp(ctx context.Context, name string) Stamp {
+	found, _ := v.look(ctx, unread, name)
+	return found.stamp
+}
+
 // ReadLink returns a link's target, with slashes. An absolute target inside a
 // folder on disk is made relative.
 func (v *View) ReadLink(ctx context.Context, name string) (string, error) {

@@ -32,6 +32,7 @@ type Watcher struct {
 	fd      int
 	tried   bool // to open; the first watch does it
 	limit   int
+	share   int // with no limit, it takes one in this many of the system's watches
 	watches map[watchID][]subscriber
 	buffer  []byte
 }
@@ -52,7 +53,15 @@ type lane struct {
 // NewWatcher returns a watcher that holds at most limit watches. Zero means half
 // of what the system allows a user, since editors need theirs too.
 func NewWatcher(limit int) *Watcher {
-	return &Watcher{limit: limit, watches: map[watchID][]subscriber{}, lanes: make([]lane, runtime.GOMAXPROCS(0))}
+	return &Watcher{limit: limit, share: 2, watches: map[watchID][]subscriber{}, lanes: make([]lane, runtime.GOMAXPROCS(0))}
+}
+
+// NewSecondWatcher returns a watcher for a process that has one already. It holds
+// at most an eighth of what the system allows a user.
+func NewSecondWatcher() *Watcher {
+	w := NewWatcher(0)
+	w.share = 8
+	return w
 }
 
 func (w *Watcher) start() {
@@ -60,7 +69,7 @@ func (w *Watcher) start() {
 	if w.limit == 0 {
 		allowed, _ := os.ReadFile("/proc/sys/fs/inotify/max_user_watches")
 		n, _ := strconv.Atoi(strings.TrimSpace(string(allowed)))
-		w.limit = n / 2
+		w.limit = n / w.share
 	}
 	fd, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
 	opened := []int{fd}

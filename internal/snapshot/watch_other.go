@@ -9,6 +9,9 @@ type Watcher struct{}
 // NewWatcher returns nil.
 func NewWatcher(int) *Watcher { return nil }
 
+// NewSecondWatcher returns nil.
+func NewSecondWatcher() *Watcher { return nil }
+
 // Close does nothing.
 func (*Watcher) Close() error { return nil }
 

@@ -61,17 +61,34 @@ func (r *Reader) Read(name string) (File, bool) { return r.read(name, false) }
 // end at an ignored file other than an instruction file.
 func (r *Reader) Import(name string) (File, bool) { return r.read(name, true) }
 
-func (r *Reader) read(name string, indirect bool) (File, bool) {
-	name = path.Clean(name)
+// Stamp returns the stamp of the file that Read would read, without reading it.
+func (r *Reader) Stamp(name string) (snapshot.Stamp, bool) {
+	end, ok := r.locate(path.Clean(name), false)
+	if !ok {
+		return snapshot.Stamp{}, false
+	}
+	return r.view.Stamp(r.ctx, end.path), true
+}
+
+// locate returns where name ends if that may be read, and reports a refusal.
+func (r *Reader) locate(name string, indirect bool) (target, bool) {
 	end, refusal := r.resolve(name)
 	if refusal == nil && end.kind == Absent {
-		return File{}, false
+		return end, false
 	}
 	if refusal == nil {
 		refusal = r.admit(name, end, indirect || end.linked)
 	}
 	if refusal != nil {
 		r.Report(diag.Skip(refusal.code, name, 0, refusal.cause))
+	}
+	return end, refusal == nil
+}
+
+func (r *Reader) read(name string, indirect bool) (File, bool) {
+	name = path.Clean(name)
+	end, ok := r.locate(name, indirect)
+	if !ok {
 		return File{}, false
 	}
 	data, err := r.view.ReadFile(r.ctx, end.path)

@@ -40,10 +40,23 @@ type Place struct {
 // Shelf is a set of texts that nothing on another shelf matches or reorders.
 type Shelf int64
 
+// State is a shelf at one moment. It differs after any change, by any process.
+type State struct {
+	Shelf   Shelf
+	changes int64
+}
+
+// State returns the state of the shelf at p, as Find finds it.
+func (p Place) State(ctx context.Context, q store.Querier) (s State, err error) {
+	err = q.QueryRowContext(ctx, `SELECT ifnull(max(id), 0), ifnull(max(changes), 0) FROM search_shelves
+		WHERE project = ? AND kind = ? AND name = ?`, p.Project, p.Kind, p.Name).Scan(&s.Shelf, &s.changes)
+	return s, err
+}
+
 // Find returns the shelf at p, or 0, which is always empty.
 func (p Place) Find(ctx context.Context, q store.Querier) (Shelf, error) {
-	return store.Column[Shelf](q.QueryRowContext(ctx,
-		`SELECT ifnull(max(id), 0) FROM search_shelves WHERE project = ? AND kind = ? AND name = ?`, p.Project, p.Kind, p.Name))
+	state, err := p.State(ctx, q)
+	return state.Shelf, err
 }
 
 // Make returns the shelf at p, which it adds if need be.
@@ -214,7 +227,7 @@ func (s Shelf) count(ctx context.Context, tx *store.Tx, rows []row, sign int64) 
 		_, err = tx.ExecContext(ctx, `DELETE FROM search_counts WHERE token IN (SELECT value FROM json_each(?)) AND texts = 0`, List(tokens))
 	}
 	if err == nil {
-		_, err = tx.ExecContext(ctx, `UPDATE search_shelves SET texts = texts + ?, words = words + ? WHERE id = ?`,
+		_, err = tx.ExecContext(ctx, `UPDATE search_shelves SET texts = texts + ?, words = words + ?, changes = changes + 1 WHERE id = ?`,
 			sign*int64(len(rows)), sign*words, s)
 	}
 	return err

@@ -8,6 +8,7 @@ CREATE TABLE search_shelves (
     name    TEXT NOT NULL,
     texts   INTEGER NOT NULL DEFAULT 0,
     words   INTEGER NOT NULL DEFAULT 0,
+    changes INTEGER NOT NULL DEFAULT 0, -- rises whenever texts come or go
     UNIQUE (project, kind, name)
 ) STRICT;
 

@@ -1,0 +1,139 @@
+package knowledge
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/situate-dev/situate/host/internal/search"
+	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/internal/text"
+	"github.com/situate-dev/situate/project"
+)
+
+// The limits of one source.
+const (
+	maxFiles = 20_000
+	maxBytes = 128 << 20
+	maxDepth = 20
+)
+
+// maxWarm is how many sources are watched at a time.
+const maxWarm = 64
+
+// source is a project's folder, or a collection's.
+type source struct {
+	search.Place
+	dir string
+}
+
+// listing is a source's files at one moment.
+type listing struct {
+	files    []listedFile
+	problems []Diagnostic
+}
+
+type listedFile struct {
+	name  string
+	stamp snapshot.Stamp
+}
+
+// names lists the source's files, less the hidden ones.
+func (src source) names(reader *text.Reader) []string {
+	folders := []string{"."}
+	if src.Name == "" {
+		folders = nil
+		if meta := reader.Find(".", string(project.AgentZero)); len(meta) > 0 {
+			folders = reader.Find(meta[0], "knowledge")
+		}
+	}
+	var names []string
+	for _, folder := range folders {
+		for _, name := range reader.Files(folder, maxDepth) {
+			if !strings.Contains("/"+strings.TrimPrefix(name, folder+"/"), "/.") {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// list opens no file.
+func (src source) list(ctx context.Context, view *snapshot.View) (*listing, error) {
+	reader := text.NewReader(ctx, view, text.Options{})
+	var files []listedFile
+	var total int64
+	for _, name := range src.names(reader) {
+		if ctx.Err() != nil {
+			break
+		}
+		if strings.EqualFold(path.Ext(name), ".pdf") {
+			reader.Report(diag.Skip(diag.Binary, name, 0, "PDF files are not indexed; save its text beside it"))
+			continue
+		}
+		stamp, ok := reader.Stamp(name)
+		if !ok {
+			continue
+		}
+		if total += min(stamp.Size(), snapshot.MaxFileSize); len(files) == maxFiles || total > maxBytes {
+			reader.Report(diag.Skip(diag.Limit, name, 0, fmt.Sprintf(
+				"this file and those after it are not indexed: the limits are %d files and %d MiB", maxFiles, maxBytes>>20)))
+			break
+		}
+		files = append(files, listedFile{name, stamp})
+	}
+	return &listing{files, reader.Diagnostics()}, reader.Err()
+}
+
+// warmSource remembers a source's names and stamps, and none of its text.
+type warmSource struct {
+	source
+	snapshot *snapshot.Snapshot
+	inStep   atomic.Pointer[agreement]
+}
+
+// agreement says that the index, in one state, had exactly a listing's files.
+type agreement struct {
+	index   search.State
+	listing *listing
+	report  Report
+}
+
+// current returns the same listing for as long as nothing in it changes.
+func (w *warmSource) current(ctx context.Context) (now *listing, err error) {
+	_, err = w.snapshot.Read(ctx, func(view *snapshot.View) (err error) {
+		now, err = snapshot.Memo(ctx, view, w.source, w.list)
+		return err
+	})
+	return now, err
+}
+
+// warmSources are the sources that were searched last.
+type warmSources struct {
+	watcher *snapshot.Watcher
+	mu      sync.Mutex
+	recent  []*warmSource // the latest last
+}
+
+func (all *warmSources) get(src source) (w *warmSource) {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	at := slices.IndexFunc(all.recent, func(w *warmSource) bool { return w.source == src })
+	if at >= 0 {
+		w = all.recent[at]
+		all.recent = slices.Delete(all.recent, at, at+1)
+	} else {
+		w = &warmSource{source: src, snapshot: snapshot.New(src.dir, all.watcher)}
+	}
+	if len(all.recent) == maxWarm {
+		all.recent[0].snapshot.Close()
+		all.recent = slices.Delete(all.recent, 0, 1)
+	}
+	all.recent = append(all.recent, w)
+	return w
+}
