@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -131,8 +132,17 @@ func applyEnvEdit(name string, old *secrets.File, edit envEdit) (*secrets.File, 
 		return nil, tooLarge
 	case err != nil:
 		return nil, fmt.Errorf("%w for %s: %w", ErrInvalid, name, err)
+	case notUTF8Text(edited.Bytes()) > notUTF8Text(old.Bytes()):
+		// One such value would make the whole file unreadable to Agent Zero.
+		return nil, invalidf("a value for %s is not UTF-8 text; encode binary data as base64", name)
 	}
 	return edited, nil
+}
+
+// notUTF8Text counts the bytes that are NUL or not valid UTF-8.
+func notUTF8Text(data []byte) int {
+	text := asUTF8(data)
+	return strings.Count(text, "\x00") + len(text) - len(strings.ToValidUTF8(text, ""))
 }
 
 func (e *editor) writeShared(name string, data []byte) error {
@@ -145,7 +155,7 @@ func (e *editor) writePrivate(name string, data []byte) error {
 }
 
 func (e *editor) refuseTracked(name string) error {
-	if tracked, err := gitcmd.Tracked(e.ctx, e.dir, name); err != nil {
+	if tracked, err := gitcmd.Tracked(e.ctx, filepath.Join(e.dir, name)); err != nil {
 		return fmt.Errorf("cannot tell whether git tracks %s: %w", name, err)
 	} else if tracked {
 		return fmt.Errorf("%s: %w; untrack it with git rm --cached", name, ErrTracked)

@@ -158,7 +158,7 @@ func (r repository) remote() string {
 // or git changed. The stand-in gets only the keys that say how to compare files.
 func (r repository) through(git gitcmd.Git, standIn, top string) (gitcmd.Git, error) {
 	for _, key := range []string{"core.filemode", "core.symlinks", "core.ignorecase", "core.precomposeunicode",
-		"core.autocrlf", "core.eol", "core.sparsecheckout", "core.longpaths"} {
+		"core.autocrlf", "core.eol", "core.sparsecheckout", "core.longpaths", "core.excludesfile"} {
 		if value, ok := r.config[key]; ok {
 			git.Config = append(git.Config, gitcmd.Setting{Key: key, Value: value})
 		}

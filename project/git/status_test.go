@@ -86,6 +86,26 @@ func TestStatusOfOtherKindsOfRepository(t *testing.T) {
 	disktest.Git(t, dir, "config", "core.fileMode", "false")
 	require.NoError(t, os.Chmod(filepath.Join(dir, "a"), 0o755))
 	assert.False(t, statusOf(t, dir).Dirty)
+
+	disktest.Write(t, dir, disktest.Files{".git/mine": "*.tmp\n", "a.tmp": ""})
+	disktest.Git(t, dir, "config", "core.excludesFile", ".git/mine")
+	assert.False(t, statusOf(t, dir).Dirty)
+}
+
+// Git before 2.31 passes over the settings that make it safe, so it must not run.
+func TestOldGitIsRefused(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs a shell")
+	}
+	dir, tools := origin(t, disktest.Files{".a0proj/project.json": "{}"}), t.TempDir()
+	const oldGit = "#!/bin/sh\ncase $1 in --config-env=*) echo \"unknown option: $1\" >&2; exit 129;; esac\n"
+	require.NoError(t, os.WriteFile(filepath.Join(tools, "git"), []byte(oldGit), 0o755))
+	t.Setenv("PATH", tools)
+	_, err := git.ReadStatus(t.Context(), dir, git.Options{})
+	require.ErrorContains(t, err, "2.31 or later")
+	_, err = project.Update(t.Context(), dir, project.SetSecret("NAME", "made-up-value"))
+	require.ErrorContains(t, err, "2.31 or later")
+	require.ErrorContains(t, mustFail(t.Context(), t, dir, git.CloneOptions{Allow: []git.Transport{git.File}}), "2.31 or later")
 }
 
 func TestFolderCannotMakeGitRunACommand(t *testing.T) {

@@ -21,7 +21,10 @@ import (
 // one of git's files would otherwise hang it.
 const LocalTimeout = time.Minute
 
-const maxOutput = 256 << 20
+const (
+	maxOutput       = 256 << 20
+	nowhereVariable = "SITUATE_NOWHERE"
+)
 
 // Setting is one key of git's configuration.
 type Setting struct{ Key, Value string }
@@ -46,11 +49,14 @@ func (g Git) With(env ...string) Git {
 // Run returns git's standard output. If ctx ends, it stops git and all that git
 // started.
 func (g Git) Run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
+	// Git before 2.31 would pass over Config in silence. It rejects this option,
+	// which came with the same release.
+	const noHooks = "--config-env=core.hooksPath=" + nowhereVariable
+	cmd := exec.CommandContext(ctx, "git", append([]string{noHooks}, args...)...)
 	stdout, stderr := &bounded{left: maxOutput}, &bounded{left: 1 << 16}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = g.Dir, g.environ(), stdout, stderr
 	if g.Stderr != nil {
-		cmd.Stderr = g.Stderr
+		cmd.Stderr = io.MultiWriter(g.Stderr, stderr)
 	}
 	cmd.WaitDelay = time.Second
 	stopWholeGroup(cmd)
@@ -62,8 +68,10 @@ func (g Git) Run(ctx context.Context, args ...string) (string, error) {
 		return stdout.kept.String(), nil
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("git %s: %w", args[0], ctx.Err())
+	case strings.HasPrefix(stderr.kept.String(), "unknown option: "+noHooks):
+		return "", errors.New("git 2.31 or later is needed")
 	}
-	if _, fatal, found := strings.Cut(stderr.kept.String(), "fatal: "); found {
+	if _, fatal, found := strings.Cut(stderr.kept.String(), "fatal: "); found && g.Stderr == nil {
 		fatal, _, _ = strings.Cut(fatal, "\n")
 		return "", fmt.Errorf("git %s: %q: %w", args[0], fatal, err)
 	}
@@ -83,10 +91,7 @@ func (g Git) environ() []string {
 		env = append(env, "HOME="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1")
 	}
 	env = append(env, g.Env...)
-	config := append([]Setting{
-		{"core.fsmonitor", ""},
-		{"core.hooksPath", os.DevNull},
-	}, g.Config...)
+	config := append([]Setting{{"core.fsmonitor", ""}}, g.Config...)
 	for i, setting := range config {
 		n := strconv.Itoa(i)
 		env = append(env, "GIT_CONFIG_KEY_"+n+"="+setting.Key, "GIT_CONFIG_VALUE_"+n+"="+setting.Value)
@@ -95,7 +100,7 @@ func (g Git) environ() []string {
 		"GIT_CONFIG_COUNT="+strconv.Itoa(len(config)),
 		// Also stops a partial clone from fetching through a command of its choice.
 		"GIT_ALLOW_PROTOCOL="+strings.Join(g.Transports, ":"),
-		"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C",
+		"GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0", "LC_ALL=C", nowhereVariable+"="+os.DevNull,
 	)
 }
 
@@ -142,7 +147,11 @@ func (g Git) Open(dir string) (in Git, top string, err error) {
 			return g, "", nil
 		}
 	}
-	return g.With("GIT_DIR="+filepath.Join(top, ".git"), "GIT_WORK_TREE="+top), top, nil
+	return g.on(top), top, nil
+}
+
+func (g Git) on(top string) Git {
+	return g.With("GIT_DIR="+filepath.Join(top, ".git"), "GIT_WORK_TREE="+top)
 }
 
 func isWorkTree(dir string) bool {
@@ -153,15 +162,24 @@ func isWorkTree(dir string) bool {
 	return err == nil || errors.Is(err, os.ErrPermission)
 }
 
-// Tracked reports whether the repository around dir has the file name, in any
-// letter case, in its index. Outside a repository it runs nothing.
-func Tracked(ctx context.Context, dir, name string) (bool, error) {
-	git, top, err := Git{}.Open(dir)
-	if top == "" {
-		return false, err
-	}
+// Tracked reports whether any repository around a file has it, in any letter
+// case, in its index. The file and its folder need not exist. Outside a
+// repository it runs nothing.
+func Tracked(ctx context.Context, file string) (bool, error) {
 	ctx, cancel := context.WithTimeout(ctx, LocalTimeout)
 	defer cancel()
-	listed, err := git.Run(ctx, "ls-files", "-z", "--", ":(literal,icase)"+name)
-	return listed != "", err
+	for dir, name := filepath.Dir(file), filepath.Base(file); ; dir, name = filepath.Dir(dir), filepath.Base(dir)+"/"+name {
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			dir = resolved
+		}
+		if isWorkTree(dir) {
+			listed, err := Git{Dir: dir}.on(dir).Run(ctx, "ls-files", "-z", "--", ":(literal,icase)"+name)
+			if listed != "" || err != nil {
+				return listed != "", err
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return false, nil
+		}
+	}
 }
