@@ -3,14 +3,11 @@ package template
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -31,7 +28,7 @@ const (
 const (
 	metadata  = "{.a0proj,.apc}"
 	resources = "{prompts/*.md,skills/**/*,plugins/*/{config.json,presets.yaml,.toggle-0,.toggle-1}}"
-	listed    = "{agents.md,*.promptinclude.md," + metadata + "/{" +
+	listed    = "{agents.md,agents.override.md,claude.md,gemini.md,*.promptinclude.md," + metadata + "/{" +
 		"variables.env,agents.json,mcp_servers.json,mcps.json,organization.json," +
 		"instructions/*,documents/**/*,rules/**/*.{md,mdc}," + resources + "," +
 		"agents/*.md,agents/*/{agent.yaml,agent.json," + resources + "}}}"
@@ -55,6 +52,7 @@ func isListed(name string) bool {
 
 // capturer reads one project into a template.
 type capturer struct {
+	ctx         context.Context
 	vaults      []*secrets.Vault
 	diagnostics []project.Diagnostic
 }
@@ -73,10 +71,10 @@ func capture(ctx context.Context, dir string, t Template, hostSecrets *secrets.V
 		return stored{}, nil, err
 	}
 	own, _ := secrets.Stack(secrets.FileSource(p.SecretsPath, p.Secrets), secrets.MaskOnlySource("", p.Layer.Credentials()...))
-	c := &capturer{vaults: []*secrets.Vault{own, hostSecrets}}
-	for _, field := range []*string{&p.Description, &p.Instructions, &p.Color, &p.Goal, &p.DefaultProfile, &p.FileStructure.Ignore, &t.Name, &t.Category, &t.Description} {
-		*field, _ = c.scrub(*field, false)
-	}
+	c := &capturer{ctx: ctx, vaults: []*secrets.Vault{own, hostSecrets}}
+	c.scrubFields("the project's", map[string]*string{"description": &p.Description, "instructions": &p.Instructions, "color": &p.Color,
+		"goal": &p.Goal, "default profile": &p.DefaultProfile, "ignore text": &p.FileStructure.Ignore})
+	c.scrubFields("the template's", map[string]*string{"name": &t.Name, "category": &t.Category, "description": &t.Description})
 	if len(t.Extra) > 0 {
 		found, err := project.FindCredentials(t.Extra)
 		for _, vault := range append(c.vaults, maskOnly(found)) {
@@ -89,11 +87,11 @@ func capture(ctx context.Context, dir string, t Template, hostSecrets *secrets.V
 		}
 	}
 	s := stored{Version: formatVersion, Template: t, Layouts: p.Layouts, Header: setUp(p.Header)}
-	s.Files, err = c.files(ctx, root.FS())
+	s.Files, err = c.files(root.FS())
 	for _, vault := range c.vaults {
 		c.diagnostics = diag.Masked(c.diagnostics, vault.Mask)
 	}
-	return s, c.diagnostics, err
+	return s, c.diagnostics, cmp.Or(err, ctx.Err())
 }
 
 // setUp leaves out what identifies a project: its title, URL and apx_id.
@@ -109,10 +107,10 @@ func setUp(h project.Header) project.HeaderUpdate {
 	}
 }
 
-func (c *capturer) files(ctx context.Context, fsys fs.FS) (files []file, err error) {
+func (c *capturer) files(fsys fs.FS) (files []file, err error) {
 	entries, size := 0, 0
 	err = fs.WalkDir(fsys, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err = cmp.Or(err, ctx.Err()); err != nil || name == "." {
+		if err = cmp.Or(err, c.ctx.Err()); err != nil || name == "." {
 			return err
 		}
 		if strings.Contains(name, "/") {
@@ -146,72 +144,4 @@ func (c *capturer) files(ctx context.Context, fsys fs.FS) (files []file, err err
 
 func (c *capturer) leaveOut(name, why string) {
 	c.diagnostics = append(c.diagnostics, diag.Skip(diag.Refused, name, 0, why))
-}
-
-func (c *capturer) file(name string, data []byte) (file, bool) {
-	content, notText := text.Decode(data)
-	if notText != nil {
-		content = string(data)
-	}
-	extension := strings.ToLower(path.Ext(name))
-	isSettings := slices.Contains([]string{".json", ".yaml", ".env"}, extension) && !matches("**/{skills,documents,instructions}/**", name)
-	var inJSON []string
-	var err error
-	if extension == ".json" {
-		inJSON, err = project.FindCredentials([]byte(content))
-	}
-	scrubbed, ok := c.scrub(content, isSettings)
-	scrubbed = maskOnly(inJSON).Mask(scrubbed)
-	if isSettings && extension == ".json" && err == nil {
-		_, err = project.FindCredentials([]byte(scrubbed))
-	}
-	switch {
-	case isSettings && err != nil:
-		c.leaveOut(name, "it does not parse, or would not with its credentials taken out")
-	case !ok || c.mask(name) != name || notText != nil && scrubbed != content:
-		c.leaveOut(name, "it may hold a credential that cannot be taken out")
-	case scrubbed != content:
-		c.diagnostics = append(c.diagnostics, diag.Warn(diag.Exposed, name, 0, "a secret or credential was replaced by a placeholder"))
-		return file{Path: name, Text: scrubbed}, true
-	case notText == nil && utf8.Valid(data):
-		return file{Path: name, Text: string(data)}, true
-	default:
-		return file{Path: name, Data: data}, true
-	}
-	return file{}, false
-}
-
-func (c *capturer) mask(content string) string {
-	for _, vault := range c.vaults {
-		content = vault.Mask(content)
-	}
-	return content
-}
-
-func maskOnly(values []string) *secrets.Vault {
-	vault, _ := secrets.Stack(secrets.MaskOnlySource("", values...))
-	return vault
-}
-
-// scrub masks the known secrets and what looks like a credential. It returns
-// false, and no text, for a private key or a line too long to search.
-func (c *capturer) scrub(content string, isSettings bool) (string, bool) {
-	content = c.mask(content)
-	var found []string
-	for line := range strings.Lines(content) {
-		quoted, _ := json.Marshal(line) // a string always marshals
-		inLine, err := project.FindCredentials(quoted)
-		if err != nil || strings.Contains(line, "PRIVATE KEY-----") {
-			return "", false
-		}
-		found = append(found, inLine...)
-	}
-	if !isSettings {
-		// In prose and code, token = next_token() and password: required are no credentials.
-		found = slices.DeleteFunc(found, func(value string) bool {
-			looksMade := len(value) >= 8 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, "([ ")
-			return !looksMade && len(value) < 32 && !strings.Contains(content, ":"+value+"@") || strings.ContainsAny(value, "([")
-		})
-	}
-	return maskOnly(found).Mask(content), true
 }

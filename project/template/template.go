@@ -153,7 +153,7 @@ func (l Library) Create(ctx context.Context, name, dir string, changes ...projec
 	if err != nil {
 		return Template{}, err
 	}
-	if err := project.Create(ctx, dir, cmp.Or(s.Layouts...)); err != nil {
+	if err := os.Mkdir(dir, 0o777); err != nil {
 		return Template{}, err
 	}
 	if err := s.fill(ctx, dir, changes); err != nil {
@@ -162,12 +162,8 @@ func (l Library) Create(ctx context.Context, name, dir string, changes ...projec
 	return s.Template, nil
 }
 
+// fill writes the files first, so that Init finds the instruction files among them.
 func (s stored) fill(ctx context.Context, dir string, changes []project.Change) error {
-	for _, layout := range s.Layouts[min(1, len(s.Layouts)):] {
-		if _, err := project.Init(ctx, dir, layout); err != nil {
-			return err
-		}
-	}
 	_, err := atomicfile.Edit(ctx, dir, func(tx *atomicfile.Tx) error {
 		for _, f := range s.Files {
 			// A template may be a stranger's, so the list holds on the way out too.
@@ -178,12 +174,10 @@ func (s stored) fill(ctx context.Context, dir string, changes []project.Change) 
 			if f.Executable {
 				mode = atomicfile.Executable
 			}
-			// Create has spelled the metadata folder, and perhaps AGENTS.md.
+			// Agent Zero and APX know their folders in lower case only.
 			name := f.Path
 			if top, rest, found := strings.Cut(name, "/"); found {
 				name = strings.ToLower(top) + "/" + rest
-			} else if strings.EqualFold(name, "AGENTS.md") {
-				name = "AGENTS.md"
 			}
 			if err := tx.Write(name, append([]byte(f.Text), f.Data...), mode); err != nil {
 				return err
@@ -191,6 +185,14 @@ func (s stored) fill(ctx context.Context, dir string, changes []project.Change) 
 		}
 		return nil
 	})
+	if len(s.Layouts) == 0 {
+		s.Layouts = []project.Layout{project.AgentZero}
+	}
+	for _, layout := range s.Layouts {
+		if err == nil {
+			_, err = project.Init(ctx, dir, layout)
+		}
+	}
 	if err == nil {
 		_, err = project.Update(ctx, dir, append([]project.Change{project.SetHeader(s.Header)}, changes...)...)
 	}

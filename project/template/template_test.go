@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -120,7 +121,7 @@ func TestNoSecretOrCredentialIsCopied(t *testing.T) {
 	})
 	about := template.Template{Name: "T", Description: "made-up-own", Extra: json.RawMessage(`{"note": "made-up-host", "api_key": "made-up-h"}`)}
 	copied, _, diagnostics := copyOf(t, dir, about, template.SaveOptions{Secrets: secrets.New(map[string]string{"HOST": "made-up-host"})})
-	assert.Len(t, diagnostics, 8)
+	assert.Len(t, diagnostics, 10)
 	p := load(t, copied)
 	assert.Equal(t, "Use §§secret(OWN) and §§secret(HOST).", p.Instructions)
 	assert.Empty(t, p.Secrets.Values())
@@ -128,6 +129,45 @@ func TestNoSecretOrCredentialIsCopied(t *testing.T) {
 	assert.Len(t, p.Layer.Presets, 1)
 	assert.Len(t, p.Layer.Variables, 2)
 	assert.NoFileExists(t, filepath.Join(copied, ".a0proj/skills/s/blob"))
+}
+
+func TestACredentialGoesWhole(t *testing.T) {
+	dir := disktest.Folder(t, disktest.Files{
+		".a0proj/variables.env":          "DB_PASSWORD=horse made-up staple\nAPI_TOKEN='one;\nmade-up'\nREGION=eu\n",
+		".a0proj/plugins/p/presets.yaml": "- password: horse made-up battery\n  api_key: >-\n    made-up-folded\n",
+		".a0proj/agents/dev/agent.yaml":  "title: Dev\nsecret: \"it's made-up\"\n",
+	})
+	copied, _, diagnostics := copyOf(t, dir, template.Template{Name: "T"}, template.SaveOptions{})
+	assert.Len(t, diagnostics, 3)
+	assert.Contains(t, disktest.Read(t, copied)[".a0proj/variables.env"], "REGION=eu")
+}
+
+func TestAChangedHeaderIsReported(t *testing.T) {
+	dir := disktest.Folder(t, disktest.Files{".apc/project.json": `{"description": "-----BEGIN PRIVATE KEY-----\nmade-up"}`})
+	_, _, diagnostics := copyOf(t, dir, template.Template{Name: "T"}, template.SaveOptions{})
+	require.Len(t, diagnostics, 1)
+	assert.Contains(t, diagnostics[0].Cause, "description")
+}
+
+func TestOtherInstructionFilesStayInForce(t *testing.T) {
+	dir := disktest.Folder(t, disktest.Files{"CLAUDE.md": "Rules", ".apc/project.json": "{}"})
+	copied, _, _ := copyOf(t, dir, template.Template{Name: "T"}, template.SaveOptions{})
+	files := disktest.Read(t, copied)
+	assert.Equal(t, []string{"Rules", "@CLAUDE.md\n"}, []string{files["CLAUDE.md"], files["AGENTS.md"]})
+}
+
+func BenchmarkSave(b *testing.B) {
+	for _, lines := range []int{2000, 20000} {
+		b.Run(strconv.Itoa(lines), func(b *testing.B) {
+			b.ReportAllocs()
+			dir := disktest.Folder(b, disktest.Files{".apc/skills/s/run.py": strings.Repeat("password = args.password\n", lines)})
+			library := template.Library{Dir: b.TempDir()}
+			for b.Loop() {
+				_, err := library.Save(b.Context(), dir, template.Template{Name: "T"}, template.SaveOptions{Replace: true})
+				require.NoError(b, err)
+			}
+		})
+	}
 }
 
 func TestAPCExample(t *testing.T) {
