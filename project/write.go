@@ -173,6 +173,18 @@ func (e *editor) winner() metadataFolder { return e.folders[0] }
 // apcOrWinner returns the folder for what only APX knows of.
 func (e *editor) apcOrWinner() metadataFolder { return e.folders[len(e.folders)-1] }
 
+// inForce returns a resource's file in the folder that wins it, or else where the
+// layout would make it. A new file in .a0proj would hide the whole of .apc's.
+func (e *editor) inForce(steps ...string) (metadataFolder, string) {
+	for _, folder := range e.folders {
+		name := e.resource(folder, steps...)
+		if exists, err := e.Exists(name); exists || err != nil {
+			return folder, name
+		}
+	}
+	return e.winner(), e.resource(e.winner(), steps...)
+}
+
 // inEach calls do for every metadata folder, until one fails.
 func (e *editor) inEach(do func(metadataFolder) error) error {
 	for _, folder := range e.folders {

@@ -83,7 +83,7 @@ func (e *editor) scaffoldAPC(folder metadataFolder, title string) error {
 	const firstVersion, specVersion = "0.1.0", "0.1.0"
 	line := "# Instructions for agents"
 	// AGENTS.md is read in place of these, so it has to bring them in.
-	for _, name := range []string{e.Spelled("GEMINI.md"), e.Spelled("CLAUDE.md")} {
+	for _, name := range []string{e.Spelled(".claude/CLAUDE.md"), e.Spelled("GEMINI.md"), e.Spelled("CLAUDE.md")} {
 		if exists, _ := e.Exists(name); exists {
 			line = "@" + name
 		}

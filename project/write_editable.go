@@ -224,17 +224,19 @@ func restoreHidden(edited, old jsonedit.Node) (err error) {
 	eachHidden(old, func(place string, value jsonedit.Node, text string) {
 		hidden[key{place, text}] = append(hidden[key{place, text}], value)
 	})
-	if len(hidden) == 0 {
-		return nil
-	}
+	// Where old hides nothing, a *** may have come from another file or scope. It
+	// counts if a made-up value in its place would be taken for a credential.
+	const probe = "q7Zx4Kp9Wm2Rb5Tn"
+	probed, _ := parseJSONNode(strings.ReplaceAll(string(edited.JSON()), hiddenValue, probe))
+	suspect := len(hidden) > 0 || slices.Contains(credentialsIn(probed), probe)
 	eachValue(old, "", func(place string, _ jsonedit.Node, text string) { literal[key{place, text}] = true })
 	eachValue(edited, "", func(place string, value jsonedit.Node, text string) {
 		at := key{place, text}
 		if values := hidden[at]; len(values) > 0 {
 			value.Replace(values[0])
 			hidden[at] = values[1:]
-		} else if strings.Contains(text, hiddenValue) && !literal[at] {
-			err = invalidf("a value with %s was moved, renamed or changed; type it in full", hiddenValue)
+		} else if (text == hiddenValue || suspect && strings.Contains(text, hiddenValue)) && !literal[at] {
+			err = invalidf("a value with %s is new here, or was moved, renamed or changed; type it in full", hiddenValue)
 		}
 	})
 	return err

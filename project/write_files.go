@@ -3,6 +3,7 @@ package project
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -50,7 +51,7 @@ func addText(dir, name string, content []byte) Change {
 		} else if reason := notForReading(name, content); reason != "" {
 			return invalidf("%s %s", name, reason)
 		}
-		return e.addFile(e.at(e.winner(), dir, name), []byte(asUTF8(content)), atomicfile.Shared)
+		return e.addFile(path.Join(dir, name), asUTF8(content))
 	})
 }
 
@@ -73,15 +74,17 @@ func notForReading(name string, content []byte) string {
 	return ""
 }
 
-// addFile never replaces other content.
-func (e *editor) addFile(name string, data []byte, mode atomicfile.Mode) error {
-	old, err := e.Read(name)
-	if err != nil || old != nil && asUTF8(old) == asUTF8(data) {
-		return err
-	} else if old != nil {
-		return &fs.PathError{Op: "add", Path: name, Err: fs.ErrExist}
+// addFile never replaces other content, nor hides that of the other layout.
+func (e *editor) addFile(name, content string) error {
+	for _, folder := range e.folders {
+		file := e.at(folder, name)
+		if old, err := e.Read(file); err != nil || old != nil && asUTF8(old) == content {
+			return err
+		} else if old != nil {
+			return &fs.PathError{Op: "add", Path: file, Err: fs.ErrExist}
+		}
 	}
-	return e.Write(name, data, mode)
+	return e.writeShared(e.at(e.winner(), name), []byte(content))
 }
 
 // checkListed accepts any name that a listing can give, whatever system made it.
@@ -115,14 +118,15 @@ func AddSkill(name string, folder fs.FS) Change {
 		if folder == nil {
 			return invalidf("skill %s has no folder", name)
 		}
-		dir := e.resource(e.winner(), skillsDir, name)
-		for _, taken := range []string{dir, e.Spelled(dir + ".md")} {
+		for _, form := range []string{name, name + ".md"} {
+			_, taken := e.inForce(skillsDir, form)
 			if exists, err := e.Exists(taken); err != nil {
 				return err
 			} else if exists {
 				return &fs.PathError{Op: "add", Path: taken, Err: fs.ErrExist}
 			}
 		}
+		dir := e.resource(e.winner(), skillsDir, name)
 		if err := e.copySkill(dir, folder); err != nil {
 			return fmt.Errorf("skill %s: %w", name, err)
 		}
@@ -174,12 +178,18 @@ func RemoveSkill(name string) Change {
 		}
 		return e.inEach(func(folder metadataFolder) error {
 			dir := e.resource(folder, skillsDir, name)
-			if isFolder, _ := e.IsFolder(dir); isFolder {
-				if isSkill, _ := e.Exists(e.Spelled(path.Join(dir, skillFile))); !isSkill {
-					return invalidf("%s is a folder with no %s", dir, skillFile)
+			if skillNameOf(folder, name+".md") == name {
+				if err := e.Remove(e.Spelled(dir + ".md")); err != nil {
+					return err
 				}
 			}
-			return cmp.Or(e.Remove(dir), e.Remove(e.Spelled(dir+".md")))
+			isFolder, err := e.IsFolder(dir)
+			if !isFolder && !errors.Is(err, ErrLink) {
+				return nil
+			} else if isSkill, _ := e.Exists(e.Spelled(path.Join(dir, skillFile))); isFolder && !isSkill {
+				return invalidf("%s is a folder with no %s", dir, skillFile)
+			}
+			return e.Remove(dir)
 		})
 	})
 }

@@ -13,7 +13,8 @@ import (
 func SetPreset(name string) Change {
 	return metadataChange(func(e *editor) error {
 		if !sameText(name, "") {
-			return e.editObject(e.resource(e.winner(), pluginsDir, modelPlugin, pluginConfigFile), func(doc jsonedit.Node) error {
+			_, file := e.inForce(pluginsDir, modelPlugin, pluginConfigFile)
+			return e.editObject(file, func(doc jsonedit.Node) error {
 				if !sameText(memberOf(doc, keyPreset).Text(), name) {
 					setMember(doc, keyPreset, name)
 				}
@@ -63,16 +64,18 @@ func removePluginFiles(plugin string, files ...string) Change {
 
 // SetPluginConfig merges a JSON object into a plugin's config.json, as RFC 7396
 // does: absent keys stay and null removes one. *** keeps a credential as it was.
+// A new literal credential in .apc gives [ErrCredential].
 func SetPluginConfig(plugin string, patch json.RawMessage) Change {
 	return namedChange("plugin name", plugin, func(e *editor) error {
 		given, err := givenObject("a plugin's config", patch)
 		if err != nil {
 			return err
 		}
-		return e.editObject(e.resource(e.winner(), pluginsDir, plugin, pluginConfigFile), func(doc jsonedit.Node) error {
-			err := restoreHidden(given, doc)
+		folder, file := e.inForce(pluginsDir, plugin, pluginConfigFile)
+		return e.editObject(file, func(doc jsonedit.Node) error {
+			before, err := textOf(doc), restoreHidden(given, doc)
 			doc.Merge(given)
-			return err
+			return cmp.Or(err, refuseCredentials(folder, file, before, textOf(doc)))
 		})
 	})
 }

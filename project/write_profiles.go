@@ -16,7 +16,7 @@ import (
 func SetProfileAvailable(id string, available bool) Change {
 	return namedChange("profile id", id, func(e *editor) error {
 		return e.editObject(e.at(e.winner(), availabilityFile), func(doc jsonedit.Node) error {
-			setAvailable(doc, id, available)
+			setAvailable(doc, []string{id}, map[string]bool{id: available})
 			return nil
 		})
 	})
@@ -36,25 +36,27 @@ func InheritAvailability(id string) Change {
 // wider, which is what would apply without the file and may be nil.
 func SetAvailability(available, wider map[string]bool) Change {
 	return metadataChange(func(e *editor) error {
-		return e.editObject(e.at(e.winner(), availabilityFile), func(doc jsonedit.Node) error {
-			ids := doc.Keys()
-			inherits := func(id string) bool {
-				on, named := available[id]
-				wide, known := wider[id]
-				return !named || known && on == wide
+		var differing []string
+		for _, id := range slices.Sorted(maps.Keys(available)) {
+			if err := checkName("profile id", id); err != nil {
+				return err
+			} else if wide, known := wider[id]; !known || wide != available[id] {
+				differing = append(differing, id)
 			}
-			doc.DeleteFunc(func(i int) bool {
-				on, named := available[ids[i]]
-				return inherits(ids[i]) && (!named || !saysAvailable(doc.At(i), on))
-			})
-			for _, id := range slices.Sorted(maps.Keys(available)) {
-				if err := checkName("profile id", id); err != nil {
-					return err
-				} else if !inherits(id) {
-					setAvailable(doc, id, available[id])
+		}
+		return e.inEach(func(folder metadataFolder) error {
+			return e.editObject(e.at(folder, availabilityFile), func(doc jsonedit.Node) error {
+				ids := doc.Keys()
+				doc.DeleteFunc(func(i int) bool {
+					on, named := available[ids[i]]
+					wide, known := wider[ids[i]]
+					return !named || known && wide == on && !saysAvailable(doc.At(i), on)
+				})
+				if folder == e.winner() {
+					setAvailable(doc, differing, available)
 				}
-			}
-			return nil
+				return nil
+			})
 		})
 	})
 }
@@ -67,10 +69,15 @@ func saysAvailable(entry jsonedit.Node, available bool) bool {
 	return ok && on == available
 }
 
-func setAvailable(doc jsonedit.Node, id string, available bool) {
-	if !saysAvailable(doc.Get(id), available) {
-		setMember(doc.Object(id), keyEnabled, available)
-	}
+func setAvailable(doc jsonedit.Node, ids []string, available map[string]bool) {
+	doc.Update(ids, func(id string, entry jsonedit.Node) {
+		if saysAvailable(entry, available[id]) {
+			return
+		} else if entry.Kind() != '{' {
+			entry.Replace(jsonedit.Of(struct{}{}))
+		}
+		setMember(entry, keyEnabled, available[id])
+	})
 }
 
 // ProfileUpdate names the keys of a [Profile] to change. A nil field stays as it is.
@@ -104,6 +111,8 @@ func SetProfile(id string, update, wider ProfileUpdate) Change {
 		switch {
 		case !hasExtension(file, ".json") && slices.Contains(before, '\r') && !slices.Contains(before, '\n'):
 			err = faultIn(file, &syntaxFault{cause: "its lines end in CR alone"})
+		case isMarkdown && before == nil && folder.layout == APC && !isAPXSlug(id):
+			err = invalidf("agent id %q must start with a to z and hold only those, digits, '-' and '_', or APX passes it over", id)
 		case isMarkdown:
 			err = e.editText(file, func(old string) (string, error) { return editAgentFile(file, old, keys, body) })
 		case hasExtension(file, ".json"):
@@ -119,6 +128,10 @@ func SetProfile(id string, update, wider ProfileUpdate) Change {
 		}
 		return err
 	})
+}
+
+func isAPXSlug(id string) bool {
+	return 'a' <= id[0] && id[0] <= 'z' && !strings.ContainsFunc(id, func(r rune) bool { return !isIDRune(r) })
 }
 
 // profileFile returns the file whose keys win, or the one that the layout would make.

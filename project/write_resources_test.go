@@ -35,6 +35,10 @@ func TestEditServers(t *testing.T) {
 		"APC's switch and a reference": {
 			onDisk{apc: `{"mcpServers": {}}`}, set("s", `{"command": "x", "env": {"API_KEY": "${env:KEY}"}, "disabled": true}`),
 			onDisk{apc: `{"mcpServers": {"s": {"command": "x", "env": {"API_KEY": "${env:KEY}"}, "enabled": false}}}`}},
+		"APX knows no serverUrl": {
+			onDisk{apc: `{"mcpServers": {"s": {"serverUrl": "u"}}}`}, set("s", `{"serverUrl": "v"}`), onDisk{apc: `{"mcpServers": {"s": {"url": "v"}}}`}},
+		"stars that hide nothing": {
+			onDisk{a0: `{"mcpServers": {}}`}, set("s", `{"url": "u", "description": "***New***"}`), onDisk{a0: `{"mcpServers": {"s": {"url": "u", "description": "***New***"}}}`}},
 		"list":        {onDisk{a0: `{"mcpServers": [{"name": "a", "url": "u"}]}`}, set("b", `{"url": "v"}`), onDisk{a0: `{"mcpServers": [{"name": "a", "url": "u"}, {"name": "b", "url": "v"}]}`}},
 		"bare":        {onDisk{a0: `{"name": "a", "url": "u"}`}, set("a", `{"url": "v"}`), onDisk{a0: `{"name": "a", "url": "v"}`}},
 		"beside bare": {onDisk{a0: `{"name": "a", "url": "u"}`}, set("b", `{"url": "v"}`), onDisk{a0: `[{"name": "a", "url": "u"}, {"name": "b", "url": "v"}]`}},
@@ -60,6 +64,10 @@ func TestEditProfiles(t *testing.T) {
 			onDisk{availability: `{"a": {"enabled": false}, "b": {"enabled": false}, "c": {"enabled": false}}`},
 			changes(project.SetAvailability(map[string]bool{"a": false, "b": true, "d": true, "e": false}, map[string]bool{"a": true, "b": true, "d": true, "e": true})),
 			onDisk{availability: `{"a": {"enabled": false}, "e": {"enabled": false}}`}},
+		"whole map, both layouts": {
+			onDisk{availability: `{"b": false, "b": {"x": 1}}`, ".apc/agents.json": `{"a": false, "c": false, "d": false}`},
+			changes(project.SetAvailability(map[string]bool{"b": false, "c": true, "d": false}, map[string]bool{"c": true})),
+			onDisk{availability: `{"b": false, "b": {"x": 1, "enabled": false}, "d": {"enabled": false}}`, ".apc/agents.json": `{"d": false}`}},
 		"only what differs": {
 			onDisk{a0Header: "{}"}, set(update{Title: new("Dev"), Description: new("yes"), Enabled: new(true), Prompts: map[string]string{"role.md": "Role", "tone.md": "Terse"}}),
 			onDisk{yaml: "description: \"yes\"\n", ".a0proj/agents/dev/prompts/tone.md": "Terse"}},
@@ -77,7 +85,16 @@ func TestEditProfiles(t *testing.T) {
 			set(update{Title: new("New"), SkillNames: []string{"a", "b"}, Model: new("m"), Body: new("New body")}),
 			onDisk{agent: "---\nName: New\nwhen: Use when: coding\nskills: a, b\nmodel: m\n---\n\nNew body\n"}},
 		"new agent": {onDisk{apcHeader: "{}"}, set(update{Title: new("New"), Body: new("Body")}), onDisk{agent: "---\nname: New\n---\n\nBody\n"}},
-		"remove":    {onDisk{yaml: "title: A"}, changes(project.RemoveProfile("dev")), onDisk{yaml: gone}},
+		// APX takes the rest of a key's line, less one pair of quotes, and finds no body after "---\n---".
+		"one line for APX": {
+			onDisk{apcHeader: "{}"}, set(update{Title: new("Véra 🙂"), Description: new("It's for: tests"), Model: new("one\ntwo")}),
+			onDisk{agent: "---\nname: Véra 🙂\ndescription: \"It's for: tests\"\nmodel: \"one\\ntwo\"\n---\n\n"}},
+		"a comment gets its own line": {
+			onDisk{agent: "---\nname: A # why\ndescription: Fix #12\n---\n"}, set(update{Title: new("B"), Description: new("Fix #12")}),
+			onDisk{agent: "---\nname: B\n# why\ndescription: Fix #12\n---\n"}},
+		"only a body": {onDisk{apcHeader: "{}"}, set(update{Body: new("Body")}), onDisk{agent: "---\n\n---\n\nBody\n"}},
+		"no key left": {onDisk{agent: "---\nname: A\n---\nBody"}, set(update{Title: new("")}), onDisk{agent: "---\n\n---\nBody"}},
+		"remove":      {onDisk{yaml: "title: A"}, changes(project.RemoveProfile("dev")), onDisk{yaml: gone}},
 	})
 }
 
@@ -126,6 +143,10 @@ func TestEditPluginsAndOrganization(t *testing.T) {
 			onDisk{plugin + "config.json": `{"a": {"b": 1, /* c */ "c": 2}, "d": 3, "token": "made-up-1"}`},
 			changes(project.SetPluginConfig("p", raw(`{"a": {"c": [4]}, "d": null, "token": "***", "e": {"f": null}}`))),
 			onDisk{plugin + "config.json": `{"a": {"b": 1, /* c */ "c": [4]}, "token": "made-up-1", "e": {}}`}},
+		"the config that is in force": {
+			onDisk{a0Header: "{}", ".apc/plugins/p/config.json": `{"a": 1}`, ".apc/plugins/_model_config/config.json": `{"z": 1}`},
+			changes(project.SetPluginConfig("p", raw(`{"b": 2}`)), project.SetPreset("Fast")),
+			onDisk{".apc/plugins/p/config.json": `{"a": 1, "b": 2}`, ".apc/plugins/_model_config/config.json": `{"z": 1, "model_preset": "Fast"}`}},
 		"for a profile": {onDisk{a0Header: "{}"}, changes(project.ForProfile("dev", project.SetPluginEnabled("p", true))), onDisk{".a0proj/agents/dev/plugins/p/.toggle-1": ""}},
 		"organisation": {
 			onDisk{apcHeader: `{"kind": "company"}`, org: `{"z": 1, "areas": [{"slug": "old"}, {"slug": "ops", /* c */ "icon": "x"}]}`},
@@ -133,6 +154,13 @@ func TestEditPluginsAndOrganization(t *testing.T) {
 				Areas: []project.Area{{Slug: "ops", Name: "Ops", Goal: "Run"}}, Roles: []project.Role{{Slug: "coo", Name: "COO", Area: "ops"}}})),
 			onDisk{org: `{"z": 1, "areas": [{"slug": "ops", /* c */ "icon": "x", "name": "Ops", "goal": "Run"}], "roles": [{"slug": "coo", "name": "COO", "area": "ops"}]}`}},
 	})
+}
+
+func TestRemoveSkillRemovesOnlySkills(t *testing.T) {
+	files := onDisk{".a0proj/skills/notes.md": "N", ".apc/skills/s/SKILL.md": "S", ".apc/skills/s/usage.md": "U", ".apc/skills/s/run": "R"}
+	dir := disktest.Folder(t, files)
+	assert.Empty(t, mustUpdate(t, dir, project.RemoveSkill("notes"), project.RemoveSkill("s/usage"), project.RemoveSkill("s/run")))
+	assert.Equal(t, files, disktest.Read(t, dir))
 }
 
 func TestAddListRemove(t *testing.T) {

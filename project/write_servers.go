@@ -222,10 +222,8 @@ func (e *editor) setServer(folder metadataFolder, file, name string, definition 
 	}
 	return e.editServers(folder, file, true, func(doc jsonedit.Node) error {
 		entry := findServer(doc, name)
-		if entry.Exists() {
-			if err := restoreHidden(given, entry); err != nil {
-				return err
-			}
+		if err := restoreHidden(given, entry); err != nil {
+			return err
 		}
 		wanted, fault := normalizeServer(asRead(given))
 		if fault != nil {
@@ -288,6 +286,10 @@ func redefineServer(entry, given jsonedit.Node, layout Layout, disabled bool) {
 	own, foreign := keyDisabled, keyEnabled
 	if layout == APC {
 		own, foreign = foreign, own
+		if url := memberOf(given, "serverUrl"); url.Text() != "" && memberOf(given, "url").Text() == "" {
+			deleteMembers(entry, "serverUrl") // APX does not know it
+			entry.Set("url", url)
+		}
 	}
 	deleteMembers(entry, foreign)
 	if disabled || memberOf(entry, own).Exists() {

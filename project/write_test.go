@@ -133,6 +133,7 @@ func TestInitTouchesNothingElse(t *testing.T) {
 	for agentsMD, before := range map[string]onDisk{
 		"# Instructions for agents\n": {"main.go": "package main", ".gitignore": "bin"},
 		"@CLAUDE.md\n":                {"CLAUDE.md": "Ours"},
+		"@.claude/CLAUDE.md\n":        {".claude/CLAUDE.md": "Ours"},
 		"":                            {"agents.md": "Ours"},
 	} {
 		dir := disktest.Folder(t, before)
@@ -226,6 +227,26 @@ func TestSecretsStayOutOfGit(t *testing.T) {
 	mustUpdate(t, disktest.Folder(t, onDisk{a0Header: "{}"}), project.SetSecret("E", "made-up-e"))
 }
 
+func TestSecretsStayOutOfNestedRepositories(t *testing.T) {
+	dir := disktest.Folder(t, onDisk{".a0proj/secrets.env": "A=made-up-a\n"})
+	disktest.Commit(t, filepath.Join(dir, ".a0proj"), "First")
+	_, err := project.Update(t.Context(), dir, project.SetSecret("B", "made-up-b"))
+	require.ErrorIs(t, err, project.ErrTracked)
+
+	// A repository made later, inside one that tracks the file already.
+	outer := disktest.Commit(t, disktest.Folder(t, onDisk{"app/.a0proj/secrets.env": ""}), "First")
+	dir = filepath.Join(outer, "app")
+	disktest.Git(t, dir, "init", "-q")
+	_, err = project.Update(t.Context(), dir, project.SetSecret("B", "made-up-b"))
+	require.ErrorIs(t, err, project.ErrTracked)
+
+	// Tracking a submodule is not tracking its files.
+	outer = disktest.Folder(t, onDisk{"app/" + a0Header: "{}"})
+	dir = disktest.Commit(t, filepath.Join(outer, "app"), "First")
+	disktest.Commit(t, outer, "First")
+	mustUpdate(t, dir, project.SetSecret("B", "made-up-b"))
+}
+
 func TestRefusalsChangeNothing(t *testing.T) {
 	a0, apc := onDisk{a0Header: "{}", ".a0proj/documents/a.md": "A", ".a0proj/skills/g/s/SKILL.md": "S"}, onDisk{apcHeader: `{"kind": "company"}`}
 	with := func(name, content string) onDisk { return onDisk{a0Header: "{}", name: content} }
@@ -292,6 +313,17 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		{apc, project.SetServersText(`{"mcpServers": {},}`), project.ErrInvalid, "trailing commas"},
 		{with(".a0proj/agents/p.md", "---\rname: A\r---\r"), project.SetProfile("p", title, project.ProfileUpdate{}), project.ErrMalformed, "CR alone"},
 		{a0, project.SetSecret("A", strings.Repeat("a", 2<<20)), project.ErrLimit, "secrets.env"},
+		{a0, project.SetSecret("A", asUTF16("made-up")), project.ErrInvalid, "UTF-8"},
+		{a0, project.SetVariable("A", "made-up\xe9"), project.ErrInvalid, "UTF-8"},
+		{a0, project.SetSecretsText("A=made-up\x00"), project.ErrInvalid, "UTF-8"},
+		{apc, project.SetProfile("My Agent", title, project.ProfileUpdate{}), project.ErrInvalid, "APX"},
+		{apc, project.SetProfile("2nd", title, project.ProfileUpdate{}), project.ErrInvalid, "APX"},
+		{apc, project.SetPluginConfig("p", raw(`{"api_key": "made-up-1"}`)), project.ErrCredential, "config.json"},
+		{a0, project.SetPluginConfig("p", raw(`{"api_key": "***"}`)), project.ErrInvalid, "in full"},
+		{a0, project.SetServer("s", raw(`{"url": "https://example.com", "headers": {"Authorization": "Bearer ***"}}`)), project.ErrInvalid, "in full"},
+		{a0, project.SetServersText(`{"mcpServers": {"s": {"url": "https://u:***@example.com"}}}`), project.ErrInvalid, "in full"},
+		{with(".apc/documents/a.md", "A"), project.AddDocument("a.md", []byte("B")), fs.ErrExist, ".apc/documents/a.md"},
+		{with(".apc/skills/s.md", "S"), project.AddSkill("s", fstest.MapFS{"SKILL.md": {}}), fs.ErrExist, ".apc/skills/s.md"},
 		{a0, project.SetRule("aux", "R"), project.ErrInvalid, "Windows"},
 	} {
 		t.Run(c.reason, func(t *testing.T) {

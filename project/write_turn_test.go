@@ -3,6 +3,7 @@ package project_test
 import (
 	"encoding/json"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -177,4 +178,20 @@ func BenchmarkUpdate(b *testing.B) {
 			mustUpdate(b, dir, setTitle(strings.Repeat("a", 1+i%2)))
 		}
 	})
+}
+
+func BenchmarkSetAvailability(b *testing.B) {
+	for _, size := range []int{1000, 10000} {
+		available := map[string]bool{}
+		for i := range size {
+			available["p"+strconv.Itoa(i)] = false
+		}
+		b.Run(strconv.Itoa(size), func(b *testing.B) {
+			b.ReportAllocs()
+			dir := disktest.Folder(b, onDisk{a0Header: "{}"})
+			for b.Loop() {
+				mustUpdate(b, dir, project.SetAvailability(available, nil))
+			}
+		})
+	}
 }

@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -37,7 +38,7 @@ func editProfileYAML(name, old string, keys []profileKey) (string, error) {
 		for _, item := range doc.items {
 			starts = append(starts, item.line)
 		}
-		text = spliceKey(lines, starts, have.line, len(lines), key.name, key.value)
+		text = spliceKey(lines, starts, have.line, len(lines), key.name, asYAML(key.value), " ")
 		after, fault := parseYAMLNode(text)
 		others := func(n node) string { n.kind = objectNode; return n.without(key.name).canonicalJSON(asItIs) }
 		if fault != nil || !key.isSaidBy(after.get(key.name)) || others(after) != others(doc) {
@@ -75,29 +76,70 @@ func editAgentFile(name, old string, keys []profileKey, body *string) (string, e
 		for _, key := range doc.Keys() {
 			starts = append(starts, doc.Line(key))
 		}
-		value := key.value
-		if names, isList := value.asNames(); isList && value.kind == listNode && len(names) > 0 {
-			value = node{kind: stringNode, text: strings.Join(names, ", ")} // as APX writes lists
-		}
-		text = spliceKey(lines, starts, doc.Line(key.name), closing, key.name, value)
+		text = spliceKey(lines, starts, doc.Line(key.name), closing, key.name, asFrontMatter(key.value), "\n") // to APX, a comment would be part of the value
 		if doc = frontmatter.Parse(withLF(text)); doc.Problem != nil || !key.isSaidBy(frontValue(doc, key)) {
 			return "", cannotSplice(name, key)
 		}
 	}
-	if body == nil || sameText(doc.Body, *body) {
-		return text, nil
+	if body != nil && !sameText(doc.Body, *body) {
+		text = withBody(text, doc, *body)
 	}
+	// APX finds no body if the two fences touch.
+	if rest, touch := strings.CutPrefix(text, "---\n---\n"); touch && text != old {
+		text = "---\n\n---\n" + rest
+	}
+	return text, nil
+}
+
+func withBody(text string, doc frontmatter.Document, body string) string {
 	lines := slices.Collect(strings.Lines(text))
 	front := strings.Join(lines[:min(doc.BodyLine-1, len(lines))], "")
 	if front == "" {
-		front = withLineEndsOf(old, "---\n---\n\n") // or a body that starts with --- would pass for front matter
+		front = withLineEndsOf(text, "---\n---\n\n") // or a body that starts with --- would pass for front matter
 	}
-	return front + withLineEndsOf(old, lineEndAfter(front)+*body+"\n"), nil
+	return front + withLineEndsOf(text, lineEndAfter(front)+body+"\n")
+}
+
+// asYAML returns what follows a key's colon, or "" for null.
+func asYAML(value node) string {
+	if !isGiven(value) {
+		return ""
+	}
+	var encoded yaml.Node
+	_ = encoded.Encode(map[string]any{"k": value.plain(asItIs)}) // strings, booleans and lists always encode
+	if value.kind == listNode {
+		encoded.Content[1].Style = yaml.FlowStyle
+	}
+	var out strings.Builder
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	_ = encoder.Encode(&encoded)
+	return strings.TrimPrefix(out.String(), "k: ")
+}
+
+// asFrontMatter is asYAML on one line and with the fewest escapes. APX reads the
+// rest of a key's line less one pair of quotes, and splits lists at commas.
+func asFrontMatter(value node) string {
+	text := value.text
+	if names, _ := value.asNames(); value.kind == listNode && len(names) > 0 {
+		text = strings.Join(names, ", ")
+	} else if value.kind != stringNode {
+		return asYAML(value)
+	}
+	for _, spelling := range []string{text, `"` + text + `"`, "'" + text + "'"} {
+		read, fault := parseYAMLNode("k: " + spelling)
+		if fault == nil && read.get("k").kind == stringNode && read.get("k").text == text && !strings.Contains(text, "\n") {
+			return spelling
+		}
+	}
+	return strconv.Quote(text) // Go's escapes are YAML's too
 }
 
 func frontValue(doc frontmatter.Document, key profileKey) node {
 	if doc.String(key.name) == "" {
 		return node{}
+	} else if key.name == keyDescription {
+		return node{kind: stringNode, text: doc.Prose(key.name)}
 	} else if key.value.kind != listNode {
 		return node{kind: stringNode, text: doc.String(key.name)}
 	}
@@ -109,9 +151,9 @@ func frontValue(doc frontmatter.Document, key profileKey) node {
 }
 
 // spliceKey replaces the key that starts on line at, from 1, or adds it if at is
-// 0. starts are the first lines of all keys, and lines[:end] holds them all. A
-// null value removes the key. Comments stay.
-func spliceKey(lines []string, starts []int, at, end int, name string, value node) string {
+// 0. starts are the first lines of all keys, and lines[:end] holds them all. The
+// value is what follows the colon, and "" removes the key. Comments stay.
+func spliceKey(lines []string, starts []int, at, end int, name, value, beforeComment string) string {
 	model, from := strings.Join(lines, ""), end
 	var inline string
 	var kept []string
@@ -128,18 +170,9 @@ func spliceKey(lines []string, starts []int, at, end int, name string, value nod
 		inline, kept = commentsIn(lines[from:end])
 	}
 	var entry string
-	if isGiven(value) {
-		var encoded yaml.Node
-		_ = encoded.Encode(map[string]any{name: value.plain(asItIs)}) // strings, booleans and lists always encode
-		if value.kind == listNode {
-			encoded.Content[1].Style = yaml.FlowStyle
-		}
-		var out strings.Builder
-		encoder := yaml.NewEncoder(&out)
-		encoder.SetIndent(2)
-		_ = encoder.Encode(&encoded)
-		first, rest, _ := strings.Cut(out.String(), "\n")
-		entry = strings.TrimSpace(first+" "+inline) + "\n" + rest
+	if value != "" {
+		first, rest, _ := strings.Cut(name+": "+value, "\n")
+		entry = strings.TrimSpace(first+beforeComment+inline) + "\n" + rest
 	} else if inline != "" {
 		entry = inline + "\n"
 	}

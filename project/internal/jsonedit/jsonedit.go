@@ -168,6 +168,21 @@ func (n Node) Object(key string) Node {
 	return n.Get(key)
 }
 
+// Update calls edit with an object's member for each of several distinct keys,
+// first adding an absent one as {}. Unlike a Get for each, it takes linear time.
+func (n Node) Update(keys []string, edit func(key string, member Node)) {
+	have, empty := lastIndex(n.Keys()), Of(struct{}{})
+	n.object().Members = slices.Grow(n.object().Members, len(keys))
+	for _, key := range keys {
+		at, exists := have[key]
+		if !exists {
+			at = n.Len()
+			n.add(key, empty)
+		}
+		edit(key, n.At(at))
+	}
+}
+
 // Append adds an element to an array.
 func (n Node) Append(element Node) { n.add("", element) }
 
@@ -229,24 +244,22 @@ func (n Node) Merge(patch Node) {
 		at, named := wanted[keys[i]]
 		return named && patch.At(at).Kind() == 'n' && n.At(i).Kind() != 'n'
 	})
-	have := lastIndex(n.Keys())
+	var given []string
 	for i, key := range patch.Keys() {
-		value := patch.At(i)
-		at, exists := have[key]
-		if wanted[key] != i || value.Kind() == 'n' {
-			continue
-		} else if !exists {
-			at = n.Len()
-			n.add(key, Of(struct{}{}))
+		if wanted[key] == i && patch.At(i).Kind() != 'n' {
+			given = append(given, key)
 		}
-		if value.Kind() != '{' {
-			n.At(at).Replace(value)
-			continue
-		} else if n.At(at).Kind() != '{' {
-			n.At(at).Replace(Of(struct{}{}))
-		}
-		n.At(at).Merge(value)
 	}
+	n.Update(given, func(key string, member Node) {
+		value := patch.At(wanted[key])
+		if value.Kind() != '{' {
+			member.Replace(value)
+			return
+		} else if member.Kind() != '{' {
+			member.Replace(Of(struct{}{}))
+		}
+		member.Merge(value)
+	})
 }
 
 func lastIndex(keys []string) map[string]int {
