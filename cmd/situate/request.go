@@ -17,10 +17,16 @@ type target struct {
 	home, project *string
 }
 
-// scopeFlags declares the flags that choose a chat's rungs.
-func scopeFlags(flags *flag.FlagSet) *target {
+// placeFlags declares the flags that say where a project and the global folder are.
+func placeFlags(flags *flag.FlagSet) *target {
 	req := &target{home: homeFlag(flags), project: projectFlag(flags, "instead of DIR, the `id` of a project in the home")}
 	flags.StringVar(&req.GlobalDir, "global", "", "the user's global `folder`")
+	return req
+}
+
+// scopeFlags declares those and the flags that choose a chat's rungs.
+func scopeFlags(flags *flag.FlagSet) *target {
+	req := placeFlags(flags)
 	flags.StringVar(&req.Profile, "profile", "", "the chat's profile `id`")
 	flags.StringVar(&req.Preset, "preset", "", "the chat's model preset `name`")
 	return req

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -8,10 +9,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
 
+	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/secrets"
 )
@@ -24,34 +27,102 @@ func init() {
 	)
 }
 
-// secretStore is a project's folder, or a global one.
-type secretStore struct {
+// secretStore is where a command finds its secrets.
+type secretStore interface {
+	// names fails if there is no place for secrets.
+	names(ctx context.Context, diagnostics io.Writer) ([]string, error)
+	set(ctx context.Context, name, value string) error
+	remove(ctx context.Context, name string) error
+}
+
+// folderSecrets are those of a project's folder, or of a global one.
+type folderSecrets struct {
 	dir    string
 	global bool
 }
 
-func (s secretStore) update(ctx context.Context, change project.Change) ([]string, error) {
-	if s.global {
-		return project.UpdateGlobal(ctx, s.dir, change)
+func (s folderSecrets) names(ctx context.Context, diagnostics io.Writer) ([]string, error) {
+	root, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return nil, err
 	}
-	return project.Update(ctx, s.dir, change)
+	defer root.Close() //nolint:errcheck // only read
+	p, err := project.Load(ctx, root.FS(), project.Options{Global: s.global})
+	if err != nil {
+		return nil, err
+	}
+	if !s.global && !slices.Contains(p.Layouts, project.AgentZero) {
+		return nil, errors.New("only a folder with .a0proj keeps secrets itself; use --home and --project for a host's project, " +
+			"use --global for a folder of your own, or run situate init to add .a0proj")
+	}
+	printDiagnostics(console{err: diagnostics}, slices.DeleteFunc(p.Diagnostics, func(d project.Diagnostic) bool { return d.Path != p.SecretsPath }))
+	return namesIn(p.Secrets), p.Secrets.Err()
 }
 
+func (s folderSecrets) set(ctx context.Context, name, value string) error {
+	return s.update(ctx, project.SetSecret(name, value))
+}
+
+func (s folderSecrets) remove(ctx context.Context, name string) error {
+	return s.update(ctx, project.RemoveSecret(name))
+}
+
+func (s folderSecrets) update(ctx context.Context, change project.Change) error {
+	update := project.Update
+	if s.global {
+		update = project.UpdateGlobal
+	}
+	_, err := update(ctx, s.dir, change)
+	return err
+}
+
+// hostSecrets are those of a project in a home, whatever its layout.
+type hostSecrets struct {
+	host *host.Host
+	ref  string
+}
+
+func (s hostSecrets) names(ctx context.Context, _ io.Writer) ([]string, error) {
+	text, err := s.host.SecretsText(ctx, s.ref)
+	return namesIn(secrets.Parse([]byte(text))), err
+}
+
+func (s hostSecrets) set(ctx context.Context, name, value string) error {
+	return s.host.SetSecret(ctx, s.ref, name, value)
+}
+
+func (s hostSecrets) remove(ctx context.Context, name string) error {
+	return s.host.RemoveSecret(ctx, s.ref, name)
+}
+
+func namesIn(file *secrets.File) []string {
+	var names []string
+	for _, entry := range file.Entries() {
+		names = append(names, entry.Name)
+	}
+	return names
+}
+
+// secretCommand runs act on the store that the flags name. DIR is the operand at dirIndex.
 func secretCommand(dirIndex int, act func(context.Context, console, secretStore, []string) error) func(*flag.FlagSet) action {
 	return func(flags *flag.FlagSet) action {
-		global := flags.String("global", "", "use the secrets of this global `folder`, not those of a project")
+		at := placeFlags(flags)
 		return func(ctx context.Context, c console, args []string) error {
-			store := secretStore{dir: dirArg(args, dirIndex)}
-			if *global != "" && len(args) > dirIndex {
+			// No argument is quoted back: it may be a value typed in the wrong place.
+			inHome, err := at.locate(args[dirIndex:])
+			switch {
+			case err != nil:
+				return err
+			case dirIndex > 0 && strings.Contains(args[0], "="):
+				return usageError("NAME holds '=' (a value is never an argument)")
+			case inHome:
+				return withHost(ctx, *at.home, false, func(h *host.Host) error { return act(ctx, c, hostSecrets{h, *at.project}, args) })
+			case at.GlobalDir != "" && len(args) > dirIndex:
 				return usageError("give DIR or --global, not both")
-			} else if *global != "" {
-				store = secretStore{*global, true}
 			}
-			// Neither argument is quoted back: it may be a value typed in the wrong place.
+			store := folderSecrets{cmp.Or(at.GlobalDir, at.Dir), at.GlobalDir != ""}
 			if info, err := os.Stat(store.dir); err != nil || !info.IsDir() {
 				return usageError("the folder does not exist (a value is never an argument)")
-			} else if dirIndex > 0 && strings.Contains(args[0], "=") {
-				return usageError("NAME holds '=' (a value is never an argument)")
 			}
 			return act(ctx, c, store, args)
 		}
@@ -59,14 +130,15 @@ func secretCommand(dirIndex int, act func(context.Context, console, secretStore,
 }
 
 func setSecret(ctx context.Context, c console, store secretStore, args []string) error {
-	value, err := readHidden(c, "Value")
-	if err != nil {
+	// Refuse before a value is typed for nothing.
+	if _, err := store.names(ctx, io.Discard); err != nil {
 		return err
 	}
-	_, err = store.update(ctx, project.SetSecret(args[0], value))
-	if errors.Is(err, project.ErrUnsupported) {
-		return fmt.Errorf("%w; run situate init, or use --global", err)
-	} else if err == nil {
+	value, err := readHidden(c, "Value")
+	if err == nil {
+		err = store.set(ctx, args[0], value)
+	}
+	if err == nil {
 		_, diagnostics := secrets.Stack(secrets.MapSource("", map[string]string{args[0]: value}))
 		printDiagnostics(c, diagnostics)
 	}
@@ -74,32 +146,21 @@ func setSecret(ctx context.Context, c console, store secretStore, args []string)
 }
 
 func removeSecret(ctx context.Context, _ console, store secretStore, args []string) error {
-	changed, err := store.update(ctx, project.RemoveSecret(args[0]))
-	if err == nil && len(changed) == 0 {
+	names, err := store.names(ctx, io.Discard)
+	if err != nil {
+		return err
+	} else if !slices.Contains(names, strings.ToUpper(args[0])) {
 		return errors.New("there is no secret of that name")
 	}
-	return err
+	return store.remove(ctx, args[0])
 }
 
 func listSecrets(ctx context.Context, c console, store secretStore, _ []string) error {
-	root, err := os.OpenRoot(store.dir)
-	if err != nil {
-		return err
+	names, err := store.names(ctx, c.err)
+	for _, name := range names {
+		fmt.Fprintln(c.out, name)
 	}
-	defer root.Close() //nolint:errcheck // only read
-	p, err := project.Load(ctx, root.FS(), project.Options{Global: store.global})
-	if err != nil {
-		return err
-	}
-	for _, entry := range p.Secrets.Entries() {
-		fmt.Fprintln(c.out, entry.Name)
-	}
-	for _, d := range p.Diagnostics {
-		if d.Path == p.SecretsPath {
-			fmt.Fprintln(c.err, d)
-		}
-	}
-	return p.Secrets.Err()
+	return err
 }
 
 // readHidden returns a value from a prompt that does not echo or, if standard
