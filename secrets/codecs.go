@@ -37,7 +37,12 @@ var codecs = sync.OnceValue(func() []codec {
 	}
 
 	jsons := []codec{escape("json", escapeJSON), escape("json-go", escapeJSONAsGo), escape("json-ascii", escapeJSONAsPython)}
-	slash := escape("json-slash", func(s string) string { return strings.ReplaceAll(escapeJSON(s), "/", `\/`) })
+	slashed := func(c codec) codec { // as PHP does
+		return escape(c.name+"-slash", func(s string) string { return strings.ReplaceAll(c.encode(s), "/", `\/`) })
+	}
+	jsons = append(jsons, slashed(jsons[0]), slashed(jsons[2]))
+	repr := replace("repr", `\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`) // Python, and Node's console.log
+	reprSingle := replace("repr-single", `\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, `'`, `\'`)
 	strict := percentBut("percent", "~", "%20", upperHex)
 	list := slices.Concat([]codec{
 		escape("", func(s string) string { return s }),
@@ -46,7 +51,6 @@ var codecs = sync.OnceValue(func() []codec {
 		escape("utf8", func(s string) string { return string([]rune(s)) }),
 	}, jsons, []codec{
 		escape("json-go-plain", func(s string) string { return escapeJSONWith(s, "\u2028\u2029", false) }),
-		slash,
 
 		strict,
 		percentBut("percent-lower", "~", "%20", lowerHex),
@@ -64,8 +68,7 @@ var codecs = sync.OnceValue(func() []codec {
 
 		replace("shell", `'`, `'\''`),                                        // set, set -x
 		replace("shell-double", `\`, `\\`, `"`, `\"`, "$", `\$`, "`", "\\`"), // export -p
-		replace("repr", `\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`),       // Python, and Node's console.log
-		replace("repr-single", `\`, `\\`, "\n", `\n`, "\r", `\r`, "\t", `\t`, `'`, `\'`),
+		repr, reprSingle,
 		escape("repr-bytes", reprBytes),
 		escape("go", func(s string) string { q := strconv.Quote(s); return q[1 : len(q)-1] }),
 		escape("html", html.EscapeString),
@@ -78,9 +81,9 @@ var codecs = sync.OnceValue(func() []codec {
 		digits("base64url-raw", base64.RawURLEncoding.EncodeToString),
 		digits("base64-raw-in-percent", func(b []byte) string { return url.QueryEscape(base64.RawStdEncoding.EncodeToString(b)) }),
 	})
-	// A tool often puts JSON from elsewhere into a string of its own JSON result.
-	for _, inner := range slices.Concat(jsons, []codec{slash}) {
-		for _, outer := range jsons {
+	// A tool often puts JSON from elsewhere into a string of its own result.
+	for _, inner := range jsons {
+		for _, outer := range slices.Concat(jsons, []codec{repr, reprSingle}) {
 			list = append(list, then(inner, outer))
 		}
 	}
