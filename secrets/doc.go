@@ -20,7 +20,8 @@
 // value however it is indented, and the password of a URL.
 // Which method to call depends on where the text goes:
 //
-//   - [Vault.MaskResult] for files and tool output, which the model may write back
+//   - [Vault.MaskResult] for files and tool output, which the model may write back;
+//     [MaskResultValue] and [Vault.ResultStream] if it is typed or streamed
 //   - [Vault.Mask] for any other text, and [Vault.Writer] or [Vault.Stream] as it arrives
 //   - [Vault.MaskJSON], [Vault.MaskError] and [Vault.LogHandler] for documents, errors and logs
 //

@@ -30,8 +30,12 @@ func (v *Vault) maskJSON(doc []byte, mask func(string) string) ([]byte, error) {
 
 // RevealJSON applies [Revealer.Reveal] to the strings and keys of a document
 // and returns a copy. Values are escaped, so none can change the document's
-// shape. Everything else keeps its bytes.
+// shape. Everything else keeps its bytes. So do empty arguments, which some
+// models send to a tool without parameters.
 func (r *Revealer) RevealJSON(doc []byte) ([]byte, error) {
+	if len(bytes.TrimSpace(doc)) == 0 {
+		return bytes.Clone(doc), nil
+	}
 	return rewriteJSON(doc, func(text string) (string, error) {
 		revealed, err := r.Reveal(text)
 		if utf8.ValidString(text) && !utf8.ValidString(revealed) {

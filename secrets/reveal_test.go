@@ -106,7 +106,7 @@ func FuzzJSON(f *testing.F) {
 		masked, err := vault.MaskJSON([]byte(doc))
 		require.Equal(t, json.Valid([]byte(doc)), err == nil)
 		require.Equal(t, err == nil, json.Valid(masked), "%s", masked)
-		if revealed, err := vault.AllowAll().RevealJSON([]byte(doc)); err == nil {
+		if revealed, err := vault.AllowAll().RevealJSON([]byte(doc)); err == nil && json.Valid([]byte(doc)) {
 			require.True(t, json.Valid(revealed), "%s", revealed)
 		}
 	})

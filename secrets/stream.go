@@ -20,11 +20,12 @@ type filter struct {
 	text    []byte // what is held back, after some that the scanner looks back on
 	sent    int    // how much of text is dealt with
 	out     []byte
+	escape  bool // as MaskResult does
 }
 
-func (v *Vault) newFilter() *filter {
+func (v *Vault) newFilter(escape bool) *filter {
 	c := v.open()
-	return &filter{vault: c, scanner: c.index.set.NewScanner()}
+	return &filter{vault: c, scanner: c.index.set.NewScanner(), escape: escape}
 }
 
 // advance returns the masked text that is now certain. It is valid until the next call.
@@ -35,7 +36,7 @@ func (f *filter) advance(piece []byte, final bool) []byte {
 		f.scanner.Drop(spent)
 	}
 	f.text = append(f.text, piece...)
-	f.vault.scan(f.scanner, f.text, false, final)
+	f.vault.scan(f.scanner, f.text, f.escape, final)
 
 	spans, certain := f.scanner.Spans, f.scanner.Undecided()
 	n, plainFrom := 0, f.sent
@@ -65,11 +66,16 @@ func (f *filter) advance(piece []byte, final bool) []byte {
 }
 
 // Stream masks text that arrives as string deltas. Joined, the results equal
-// [Vault.Mask] of the whole, however it was divided. Make one with [Vault.Stream].
+// [Vault.Mask] of the whole, however it was divided. Make one with [Vault.Stream]
+// or [Vault.ResultStream].
 type Stream struct{ filter sealed[filter] }
 
 // Stream returns a Stream at the start of a text.
-func (v *Vault) Stream() *Stream { return &Stream{seal(v.newFilter())} }
+func (v *Vault) Stream() *Stream { return &Stream{seal(v.newFilter(false))} }
+
+// ResultStream is [Vault.Stream] for a tool's output: joined, its results equal
+// [Vault.MaskResult] of the whole.
+func (v *Vault) ResultStream() *Stream { return &Stream{seal(v.newFilter(true))} }
 
 // Push takes the next delta and returns what can be shown, which may be nothing.
 // It holds back only what could still become a match, and half a character.
@@ -90,7 +96,7 @@ func (s *Stream) advance(delta string, final bool) string {
 // become a match, and half a character. Close writes that out and leaves w open.
 // After an error from w, every call returns that error.
 func (v *Vault) Writer(w io.Writer) io.WriteCloser {
-	return &writer{filter: seal(v.newFilter()), to: w}
+	return &writer{filter: seal(v.newFilter(false)), to: w}
 }
 
 type writer struct {
