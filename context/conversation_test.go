@@ -1,0 +1,201 @@
+package projectctx_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"testing"
+	"testing/fstest"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/context/contexttest"
+	"github.com/situate-dev/situate/secrets"
+)
+
+func ExampleConversation() {
+	ctx := context.Background()
+	b, err := projectctx.NewBuilder(projectctx.Options{})
+	if err != nil {
+		panic(err)
+	}
+	defer b.Close() //nolint:errcheck // nothing is written
+
+	c, err := b.StartConversation(ctx, projectctx.Request{
+		FS:      fstest.MapFS{"api/AGENTS.md": {Data: []byte("Handlers return JSON.")}}, // or Dir: "/path/to/shop"
+		Secrets: map[string]string{"DEPLOY_KEY": "k-12345678"},
+	}, projectctx.ToolSecrets{"deploy": {"DEPLOY_KEY"}})
+	if err != nil {
+		panic(err)
+	}
+	_ = c.First().Text() // the system prompt
+
+	// Around each tool:
+	fmt.Println(projectctx.CallTool(ctx, c, "deploy", `{"key": "§§secret(DEPLOY_KEY)"}`, secrets.MaskResultValue, func(args string) (string, error) {
+		fmt.Println("the tool gets", args)
+		c.WorkOn("api/server.go")
+		return "deployed with k-12345678", nil
+	}))
+
+	// Before each request:
+	news, err := c.News(ctx)
+	if err != nil {
+		panic(err)
+	}
+	fmt.Print(news)
+	// Output:
+	// the tool gets {"key": "k-12345678"}
+	// deployed with §§secret(DEPLOY_KEY) <nil>
+	// <ctx name="update">
+	// Changes to the context follow. Each file or text shown replaces its earlier version; the rest stands.
+	// </ctx>
+	// <ctx name="path-rules">
+	// Each file governs its own folder, or its globs. The deeper one wins.
+	// <ctx-file path="api/AGENTS.md">
+	// Handlers return JSON.
+	// </ctx-file>
+	// </ctx>
+}
+
+const secretsFile = ".a0proj/secrets.env"
+
+// converse starts a conversation in files, which the test may then change.
+func converse(t *testing.T, req projectctx.Request) (*projectctx.Conversation, fstest.MapFS) {
+	files := contexttest.Archive(t, twoAreas+"-- "+secretsFile+" --\nKEY="+budgetSecret)
+	req.FS = files
+	c, err := builderCounting(t, nil).StartConversation(t.Context(), req, projectctx.ToolSecrets{"deploy": {"KEY"}})
+	require.NoError(t, err)
+	return c, files
+}
+
+func textFile(text string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(text)} }
+
+func newsOf(t *testing.T, c *projectctx.Conversation, paths ...string) string {
+	t.Helper()
+	c.WorkOn(paths...)
+	news, err := c.News(t.Context())
+	require.NoError(t, err)
+	return news
+}
+
+func TestAConversationTellsARuleOnce(t *testing.T) {
+	c, _ := converse(t, projectctx.Request{Paths: []string{"web"}})
+	assert.Contains(t, c.First().Text(), "No inline styles.")
+	assert.Contains(t, newsOf(t, c, "api"), "Version every route.")
+	for _, path := range []string{"web", "api", "README.md"} {
+		assert.Empty(t, newsOf(t, c, path))
+	}
+}
+
+func TestConcurrentNewsIsToldOnce(t *testing.T) {
+	c, _ := converse(t, projectctx.Request{})
+	var (
+		group sync.WaitGroup
+		all   [8]string
+	)
+	for i := range all {
+		group.Go(func() {
+			var err error
+			c.WorkOn("api")
+			all[i], err = c.News(t.Context())
+			assert.NoError(t, err)
+		})
+	}
+	group.Wait()
+	assert.Equal(t, 1, strings.Count(fmt.Sprint(all), "Version every route."))
+}
+
+func TestAHostsConversationFollowsItToAnotherProject(t *testing.T) {
+	b := builderCounting(t, nil)
+	req, failure := projectctx.Request{FS: contexttest.Archive(t, twoAreas), ID: "one"}, error(nil)
+	c, err := projectctx.NewConversation(t.Context(), func(ctx context.Context, paths []string) (*projectctx.Turn, error) {
+		req.Paths = paths
+		turn, err := b.Build(ctx, req)
+		return turn, errors.Join(err, failure)
+	}, nil)
+	require.NoError(t, err)
+
+	failure = io.ErrClosedPipe
+	c.WorkOn("api")
+	_, err = c.News(t.Context())
+	require.ErrorIs(t, err, failure)
+	failure = nil
+	assert.Contains(t, newsOf(t, c, "api"), "Version every route.", "a failure loses no news")
+
+	req = projectctx.Request{FS: fstest.MapFS{"AGENTS.md": textFile("Use tabs.")}, ID: "other"}
+	news := newsOf(t, c)
+	assert.Equal(t, "This replaces all earlier project context.\n\n"+turnOf(t, b, req).Text(), news)
+	assert.Empty(t, newsOf(t, c))
+}
+
+func TestWithNewsKeepsItsPlaceUntilTheHistoryIsRewritten(t *testing.T) {
+	c, files := converse(t, projectctx.Request{})
+	with := func(history string) string {
+		messages, err := projectctx.WithNews(t.Context(), c, strings.Fields(history), func(news string) string {
+			return strings.TrimSpace(toldFile.FindStringSubmatch(news)[2])
+		})
+		require.NoError(t, err)
+		return strings.Join(messages, " ")
+	}
+	assert.Equal(t, "a", with("a"))
+	files["AGENTS.md"] = textFile("TABS")
+	assert.Equal(t, "a b TABS", with("a b"))
+	assert.Equal(t, "a b TABS", with("a b"), "a retry")
+	files["AGENTS.md"] = textFile("SPACES")
+	assert.Equal(t, "a b TABS c SPACES", with("a b c"))
+	assert.Equal(t, "a b TABS c SPACES d", with("a b c d"))
+	assert.Equal(t, "b c d e SPACES", with("b c d e"), "a window moved")
+	assert.Equal(t, "summary SPACES", with("summary"))
+	assert.Equal(t, "SPACES", with(""))
+}
+
+func TestCallToolRevealsOnlyWhatIsAllowedAndInACopy(t *testing.T) {
+	c, _ := converse(t, projectctx.Request{})
+	var got []string
+	call := func(tool string, args json.RawMessage) (string, error) {
+		return projectctx.CallTool(t.Context(), c, tool, args, secrets.MaskResultValue, func(args json.RawMessage) (string, error) {
+			got = append(got, string(args))
+			return string(args), nil
+		})
+	}
+	const given = `["§§secret(KEY)"]`
+	args := []byte(given)
+	out, err := call("deploy", args)
+	require.NoError(t, err)
+	assert.Equal(t, []string{given, given}, []string{out, string(args)})
+	_, err = call("deploy", nil)
+	require.NoError(t, err)
+
+	_, err = call("search", args)
+	require.ErrorIs(t, err, projectctx.ErrToolNotRun)
+	require.ErrorAs(t, err, new(*secrets.NameError))
+	_, err = call("deploy", []byte(`{"cut`))
+	require.ErrorIs(t, err, projectctx.ErrToolNotRun)
+	assert.Equal(t, []string{`["` + budgetSecret + `"]`, ""}, got)
+}
+
+func TestCallToolMasksAllThatComesBack(t *testing.T) {
+	for want, tool := range map[string]func(fstest.MapFS) (string, error){
+		"|bad §§secret(KEY)":                func(fstest.MapFS) (string, error) { return budgetSecret, errors.New("bad " + budgetSecret) },
+		"|the tool panicked: §§secret(KEY)": func(fstest.MapFS) (string, error) { panic(budgetSecret) },
+		"§§secret(REDACTED:hidden) is now §§secret(KEY)|<nil>": func(files fstest.MapFS) (string, error) {
+			files[secretsFile] = textFile("KEY=made-up-and-new")
+			return budgetSecret + " is now made-up-and-new", nil
+		},
+		"|the tool ran, but its result is withheld": func(files fstest.MapFS) (string, error) {
+			files[secretsFile] = textFile(strings.Repeat("#", secrets.MaxFileSize+1))
+			return "output", nil
+		},
+	} {
+		c, files := converse(t, projectctx.Request{})
+		out, err := projectctx.CallTool(t.Context(), c, "deploy", "{}", secrets.MaskResultValue, func(string) (string, error) { return tool(files) })
+		got := fmt.Sprint(out, "|", err)
+		assert.True(t, strings.HasPrefix(got, want), "%s\n%s", got, want)
+	}
+}

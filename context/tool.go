@@ -1,0 +1,80 @@
+package projectctx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/situate-dev/situate/secrets"
+)
+
+// ToolSecrets lists, by tool name, the secrets that a tool may be given. Any
+// other tool gets none.
+type ToolSecrets map[string][]string
+
+func (s ToolSecrets) clone() ToolSecrets {
+	copied := make(ToolSecrets, len(s))
+	for tool, names := range s {
+		copied[tool] = slices.Clone(names)
+	}
+	return copied
+}
+
+// ErrToolNotRun marks arguments that [CallTool] could not reveal. Give such an
+// error to the model, which can mend them, and let the run go on.
+var ErrToolNotRun = errors.New("the tool was not run")
+
+// Secrets returns the vault as the project has it now.
+func (c *Conversation) Secrets(ctx context.Context) (*secrets.Vault, error) {
+	turn, err := c.turn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return turn.Secrets(), nil
+}
+
+// CallTool calls run with a copy of the JSON args in which the tool's secrets are
+// revealed, and returns its result, through mask, or its error, masked. A panic
+// becomes an error, which a framework would otherwise report unmasked.
+//
+// mask is [secrets.MaskResultValue] unless the result is a stream. Its vault is
+// read after the tool has run, since a tool may save or rotate a secret. If that
+// fails, the result is withheld.
+func CallTool[Args ~string | ~[]byte, T any](ctx context.Context, c *Conversation, tool string, args Args,
+	mask func(*secrets.Vault, T) (T, error), run func(Args) (T, error),
+) (T, error) {
+	var none T
+	before, err := c.Secrets(ctx)
+	if err != nil {
+		return none, err
+	}
+	revealed, err := before.Allow(c.allow[tool]...).RevealJSON([]byte(args))
+	if err != nil {
+		return none, fmt.Errorf("%w: %w", ErrToolNotRun, err)
+	}
+	result, runErr := recovering(run, Args(revealed))
+	vault, err := c.Secrets(ctx)
+	if err != nil {
+		return none, before.MaskError(fmt.Errorf("the tool ran, but its result is withheld: %w", err))
+	}
+	if vault != before {
+		vault = vault.Remembering(before)
+	}
+	if runErr != nil {
+		return none, vault.MaskError(runErr)
+	}
+	if result, err = mask(vault, result); err != nil {
+		return none, vault.MaskError(err)
+	}
+	return result, nil
+}
+
+func recovering[Args, T any](run func(Args) (T, error), args Args) (_ T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the tool panicked: %v", cause)
+		}
+	}()
+	return run(args)
+}
