@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 	"github.com/situate-dev/situate/examples/frameworks/internal/scripted"
 )
@@ -28,7 +28,7 @@ func newTool(name string, body scripted.Tool, result func(string) block) anthrop
 	})
 }
 
-func threadAt(c *chat.Chat, url string) *situatedThread {
+func threadAt(c *projectctx.Conversation, url string) *situatedThread {
 	return newThread(c, demo.Config{ModelURL: url, Model: "scripted", Key: "made-up-key"})
 }
 
@@ -46,7 +46,7 @@ func TestPromises(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			scripted.Promises(t, func(t *testing.T, c *chat.Chat, url string, tool scripted.Tool) func(string) error {
+			scripted.Promises(t, func(t *testing.T, c *projectctx.Conversation, url string, tool scripted.Tool) func(string) error {
 				thread := threadAt(c, url)
 				return func(task string) error {
 					return ask(t.Context(), thread, task, io.Discard, newTool(scripted.Deploy, tool, result), newTool(scripted.Search, tool, result))
@@ -60,7 +60,7 @@ func TestTheCacheBreakpointFollowsStable(t *testing.T) {
 	c, model := scripted.NewProject(t).Chat(), scripted.NewModel(t)
 	require.NoError(t, ask(t.Context(), threadAt(c, model.URL), "Hello.", io.Discard))
 	assert.JSONEq(t, fmt.Sprintf(`[{"type":"text","text":%q,"cache_control":{"type":"ephemeral"}},{"type":"text","text":%q}]`,
-		c.First.Stable(), c.First.Volatile()), string(model.Requests()[0].System))
+		c.First().Stable(), c.First().Volatile()), string(model.Requests()[0].System))
 }
 
 func TestNewsGoesAfterTheResultsAndNotInSystem(t *testing.T) {

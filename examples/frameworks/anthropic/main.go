@@ -14,13 +14,13 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/anthropics/anthropic-sdk-go/v2/toolrunner"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 )
 
 func main() { demo.Main(run) }
 
-func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) error {
+func run(ctx context.Context, c *projectctx.Conversation, cfg demo.Config, out io.Writer) error {
 	if err := cfg.CheckModel(); err != nil {
 		return err
 	}
@@ -35,7 +35,7 @@ func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) erro
 	return ask(ctx, newThread(c, cfg), cfg.Task, out, get)
 }
 
-func newThread(c *chat.Chat, cfg demo.Config) *situatedThread {
+func newThread(c *projectctx.Conversation, cfg demo.Config) *situatedThread {
 	client := anthropic.NewClient(option.WithoutEnvironmentDefaults(), option.WithBaseURL(cfg.ModelURL), option.WithAPIKey(cfg.Key))
 	return &situatedThread{chat: c, BetaMessageThread: client.Beta.Messages.NewThread(anthropic.BetaMessageThreadCreateParams{
 		Model:        cfg.Model,

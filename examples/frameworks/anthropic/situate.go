@@ -8,14 +8,15 @@ import (
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // system is a thread's System, which cannot change later. Chats in the same
 // project share the cache up to the breakpoint.
-func system(c *chat.Chat) []anthropic.BetaTextBlockParam {
-	blocks := []anthropic.BetaTextBlockParam{{Text: c.First.Stable(), CacheControl: anthropic.NewBetaCacheControlEphemeralParam()}}
-	if volatile := c.First.Volatile(); volatile != "" { // the API refuses an empty block
+func system(c *projectctx.Conversation) []anthropic.BetaTextBlockParam {
+	blocks := []anthropic.BetaTextBlockParam{{Text: c.First().Stable(), CacheControl: anthropic.NewBetaCacheControlEphemeralParam()}}
+	if volatile := c.First().Volatile(); volatile != "" { // the API refuses an empty block
 		blocks = append(blocks, anthropic.BetaTextBlockParam{Text: volatile})
 	}
 	return blocks
@@ -23,7 +24,7 @@ func system(c *chat.Chat) []anthropic.BetaTextBlockParam {
 
 type situatedThread struct {
 	*anthropic.BetaMessageThread
-	chat *chat.Chat
+	chat *projectctx.Conversation
 	mu   sync.Mutex // tools run at the same time, and a thread has no lock
 }
 
@@ -46,13 +47,10 @@ type guardedTool struct {
 type blocks = []anthropic.BetaToolResultBlockParamContentUnion
 
 func (t guardedTool) Execute(ctx context.Context, input json.RawMessage) (blocks, error) {
-	out, vault, err := chat.Call(ctx, t.thread.chat, t.Name(), input, func(args []byte) (blocks, error) {
+	out, err := projectctx.CallTool(ctx, t.thread.chat, t.Name(), input, secrets.MaskResultValue, func(args json.RawMessage) (blocks, error) {
 		return t.BetaTool.Execute(ctx, args)
 	})
 	// No hook lies between the tools and the next request. The runner puts the
-	// results ahead of what is staged here.
-	if err := errors.Join(err, t.thread.tell(ctx)); err != nil {
-		return nil, vault.MaskError(err) // the runner gives it to the model
-	}
-	return chat.Masked(vault, out)
+	// results ahead of what is staged here, and gives an error to the model.
+	return out, errors.Join(err, t.thread.tell(ctx))
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 	"github.com/situate-dev/situate/examples/frameworks/internal/scripted"
 )
@@ -117,7 +117,7 @@ func newAgent(t *testing.T, url string, cfg adk.ChatModelAgentConfig, streaming 
 	}
 }
 
-func situated(c *chat.Chat) adk.ChatModelAgentConfig {
+func situated(c *projectctx.Conversation) adk.ChatModelAgentConfig {
 	return adk.ChatModelAgentConfig{Instruction: "You help {user}.", Handlers: []adk.ChatModelAgentMiddleware{&middleware{chat: c}}}
 }
 
@@ -127,7 +127,7 @@ func TestPromisesHoldForEveryKindOfTool(t *testing.T) {
 	for name, newTool := range kinds {
 		for mode, streaming := range map[string]bool{"whole": false, "streaming": true} {
 			t.Run(name+"/"+mode, func(t *testing.T) {
-				scripted.Promises(t, func(t *testing.T, c *chat.Chat, url string, body scripted.Tool) func(string) error {
+				scripted.Promises(t, func(t *testing.T, c *projectctx.Conversation, url string, body scripted.Tool) func(string) error {
 					return newAgent(t, url, situated(c), streaming, newTool, body)
 				})
 			})
@@ -137,7 +137,7 @@ func TestPromisesHoldForEveryKindOfTool(t *testing.T) {
 
 func TestBracesInARuleAreNotATemplate(t *testing.T) {
 	c, model := scripted.NewProject(t).Chat(), scripted.NewModel(t)
-	naive := adk.ChatModelAgentConfig{Instruction: c.First.Text()}
+	naive := adk.ChatModelAgentConfig{Instruction: c.First().Text()}
 	require.ErrorContains(t, newAgent(t, model.URL, naive, false, kinds["invokable"], nil)("Hello."), "FString")
 
 	require.NoError(t, newAgent(t, model.URL, situated(c), false, kinds["invokable"], nil)("Hello."))
@@ -195,9 +195,10 @@ func TestAStreamedPartThatIsNotTextIsMasked(t *testing.T) {
 	chunks, err := call(t.Context(), &schema.ToolArgument{})
 	require.NoError(t, err)
 	defer chunks.Close()
-	chunk, err := chunks.Recv()
-	require.NoError(t, err)
-	assert.Equal(t, []schema.ToolOutputPart{link("/chart?key=" + scripted.Placeholder)}, chunk.Parts)
-	_, err = chunks.Recv()
-	require.ErrorIs(t, err, io.EOF, "no empty text follows, which some providers refuse")
+	var parts []schema.ToolOutputPart
+	for chunk, err := chunks.Recv(); !errors.Is(err, io.EOF); chunk, err = chunks.Recv() {
+		require.NoError(t, err)
+		parts = append(parts, chunk.Parts...)
+	}
+	assert.Equal(t, []schema.ToolOutputPart{link("/chart?key=" + scripted.Placeholder)}, parts, "with no empty text, which some providers refuse")
 }

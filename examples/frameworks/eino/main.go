@@ -2,7 +2,7 @@
 //
 //	go run ./eino -url URL -model NAME -dir PROJECT "What are the rules here?"
 //
-// The wiring is in prompt.go, tools.go and streams.go.
+// The wiring is in situate.go.
 package main
 
 import (
@@ -17,13 +17,13 @@ import (
 	"github.com/cloudwego/eino/compose"
 	"github.com/cloudwego/eino/schema"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 )
 
 func main() { demo.Main(run) }
 
-func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) error {
+func run(ctx context.Context, c *projectctx.Conversation, cfg demo.Config, out io.Writer) error {
 	if err := cfg.CheckModel(); err != nil {
 		return err
 	}

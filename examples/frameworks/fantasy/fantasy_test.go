@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 	"github.com/situate-dev/situate/examples/frameworks/internal/scripted"
 )
@@ -27,7 +27,7 @@ func TestProgram(t *testing.T) { scripted.Program(t, run) }
 func TestPromises(t *testing.T) {
 	for mode, streaming := range map[string]bool{"whole": false, "streaming": true} {
 		t.Run(mode, func(t *testing.T) {
-			scripted.Promises(t, func(t *testing.T, c *chat.Chat, url string, tool scripted.Tool) func(string) error {
+			scripted.Promises(t, func(t *testing.T, c *projectctx.Conversation, url string, tool scripted.Tool) func(string) error {
 				body := func(_ context.Context, in demo.Input, _ fantasy.ToolCall) (fantasy.ToolResponse, error) {
 					text, err := tool(in.Token)
 					return fantasy.NewTextResponse(text), err
@@ -67,20 +67,28 @@ func TestTheUsersFirstMessageSurvives(t *testing.T) {
 		return request
 	}
 	naive := fantasy.WithPrepareStep(func(ctx context.Context, _ fantasy.PrepareStepFunctionOptions) (context.Context, fantasy.PrepareStepResult, error) {
-		return ctx, fantasy.PrepareStepResult{System: new(c.First.Text())}, nil
+		return ctx, fantasy.PrepareStepResult{System: new(c.First().Text())}, nil
 	})
 	assert.NotContains(t, sent(naive), "Ship it.")
 	assert.Contains(t, sent(situated(c, "")...), "Ship it.")
 }
 
-func TestMediaAndMetadataAreMasked(t *testing.T) {
+func TestMetadataIsMaskedAndMediaWithASecretIsWithheld(t *testing.T) {
 	const binary = "\x89PNG\xff\x00"
-	tool := fantasy.NewAgentTool(scripted.Deploy, "", func(context.Context, struct{}, fantasy.ToolCall) (fantasy.ToolResponse, error) {
-		return fantasy.WithResponseMetadata(fantasy.NewImageResponse([]byte(binary+scripted.Secret), "image/png"), scripted.Secret), nil
-	})
-	out, err := guardedTool{tool, scripted.NewProject(t).Chat()}.Run(t.Context(), fantasy.ToolCall{Name: scripted.Deploy, Input: "{}"})
-	require.NoError(t, err)
-	assert.Equal(t, binary+scripted.Placeholder, string(out.Data))
+	run := func(data string) fantasy.ToolResponse {
+		tool := fantasy.NewAgentTool(scripted.Deploy, "", func(context.Context, struct{}, fantasy.ToolCall) (fantasy.ToolResponse, error) {
+			return fantasy.WithResponseMetadata(fantasy.NewImageResponse([]byte(data), "image/png"), scripted.Secret), nil
+		})
+		out, err := guardedTool{tool, scripted.NewProject(t).Chat()}.Run(t.Context(), fantasy.ToolCall{Name: scripted.Deploy, Input: "{}"})
+		require.NoError(t, err)
+		return out
+	}
+	out := run(binary)
+	assert.Equal(t, binary, string(out.Data))
 	assert.Contains(t, out.Metadata, "§§secret(API_TOKEN")
 	scripted.NoLeak(t, out.Metadata)
+
+	out = run(binary + scripted.Secret)
+	assert.Empty(t, out.Data)
+	assert.Contains(t, out.Content, "withheld")
 }

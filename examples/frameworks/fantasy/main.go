@@ -13,13 +13,13 @@ import (
 	"charm.land/fantasy"
 	"charm.land/fantasy/providers/openaicompat"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 )
 
 func main() { demo.Main(run) }
 
-func run(ctx context.Context, c *chat.Chat, cfg demo.Config, out io.Writer) error {
+func run(ctx context.Context, c *projectctx.Conversation, cfg demo.Config, out io.Writer) error {
 	if err := cfg.CheckModel(); err != nil {
 		return err
 	}

@@ -5,22 +5,23 @@ import (
 
 	"charm.land/fantasy"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // situated returns the options of an agent with this instruction and these tools.
-func situated(c *chat.Chat, instruction string, tools ...fantasy.AgentTool) []fantasy.AgentOption {
+func situated(c *projectctx.Conversation, instruction string, tools ...fantasy.AgentTool) []fantasy.AgentOption {
 	guarded := make([]fantasy.AgentTool, len(tools))
 	for i, tool := range tools {
 		guarded[i] = guardedTool{tool, c}
 	}
 	return []fantasy.AgentOption{
 		// Never as a step's System, which overwrites message 0 whatever its role.
-		fantasy.WithSystemPrompt(instruction + "\n\n" + c.First.Text()),
+		fantasy.WithSystemPrompt(instruction + "\n\n" + c.First().Text()),
 		fantasy.WithTools(guarded...),
 		// What a step adds to Messages is gone by the next one, so WithNews puts it back.
 		fantasy.WithPrepareStep(func(ctx context.Context, step fantasy.PrepareStepFunctionOptions) (context.Context, fantasy.PrepareStepResult, error) {
-			messages, err := chat.WithNews(ctx, c, step.Messages, func(news string) fantasy.Message { return fantasy.NewUserMessage(news) })
+			messages, err := projectctx.WithNews(ctx, c, step.Messages, func(news string) fantasy.Message { return fantasy.NewUserMessage(news) })
 			return ctx, fantasy.PrepareStepResult{Messages: messages}, err
 		}),
 	}
@@ -28,18 +29,15 @@ func situated(c *chat.Chat, instruction string, tools ...fantasy.AgentTool) []fa
 
 type guardedTool struct {
 	fantasy.AgentTool
-	chat *chat.Chat
+	chat *projectctx.Conversation
 }
 
 func (t guardedTool) Run(ctx context.Context, call fantasy.ToolCall) (fantasy.ToolResponse, error) {
-	out, vault, err := chat.Call(ctx, t.chat, call.Name, []byte(call.Input), func(args []byte) (fantasy.ToolResponse, error) {
-		return t.AgentTool.Run(ctx, fantasy.ToolCall{ID: call.ID, Name: call.Name, Input: string(args)})
+	out, err := projectctx.CallTool(ctx, t.chat, call.Name, call.Input, secrets.MaskResultValue, func(args string) (fantasy.ToolResponse, error) {
+		return t.AgentTool.Run(ctx, fantasy.ToolCall{ID: call.ID, Name: call.Name, Input: args})
 	})
 	if err != nil { // as an error it would end the run, and Generate would not say why
-		return fantasy.NewTextErrorResponse(vault.Mask(err.Error())), nil
+		return fantasy.NewTextErrorResponse(err.Error()), nil
 	}
-	out.Content = vault.MaskResult(out.Content)
-	out.Metadata = vault.Mask(out.Metadata)
-	out.Data = []byte(vault.Mask(string(out.Data)))
 	return out, nil
 }

@@ -3,7 +3,7 @@
 //
 //	mcp -dir PROJECT -api URL -allow API_TOKEN
 //
-// The wiring is in situate.go and mask.go.
+// The wiring is in situate.go.
 package main
 
 import (
@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 )
 
@@ -23,7 +23,7 @@ type response struct {
 }
 
 func serve(transport mcp.Transport) demo.Program {
-	return func(ctx context.Context, c *chat.Chat, cfg demo.Config, _ io.Writer) error {
+	return func(ctx context.Context, c *projectctx.Conversation, cfg demo.Config, _ io.Writer) error {
 		server := newServer(c, "situated")
 		mcp.AddTool(server, &mcp.Tool{Name: demo.ToolName, Description: demo.ToolDescription},
 			func(ctx context.Context, _ *mcp.CallToolRequest, in demo.Input) (*mcp.CallToolResult, response, error) {

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 	"github.com/situate-dev/situate/examples/frameworks/internal/scripted"
 )
@@ -104,7 +104,7 @@ func TestProgram(t *testing.T) {
 }
 
 func TestPromises(t *testing.T) {
-	scripted.Promises(t, func(t *testing.T, c *chat.Chat, url string, tool scripted.Tool) func(string) error {
+	scripted.Promises(t, func(t *testing.T, c *projectctx.Conversation, url string, tool scripted.Tool) func(string) error {
 		server := newServer(c, "test")
 		for _, name := range []string{scripted.Deploy, scripted.Search} {
 			mcp.AddTool(server, &mcp.Tool{Name: name}, func(_ context.Context, _ *mcp.CallToolRequest, in demo.Input) (*mcp.CallToolResult, response, error) {
@@ -152,7 +152,7 @@ func TestEveryPartOfAResultIsMasked(t *testing.T) {
 
 func TestBinaryContentWithASecretIsWithheld(t *testing.T) {
 	session, _ := deploying(t, func(_ context.Context, _ *mcp.CallToolRequest, in demo.Input) (*mcp.CallToolResult, any, error) {
-		blob := &mcp.ResourceContents{URI: "file:///dump", Blob: []byte("\x00" + in.Token)}
+		blob := &mcp.ResourceContents{URI: "file:///dump", Blob: []byte("\xff" + in.Token)}
 		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.EmbeddedResource{Resource: blob}}}, nil, nil
 	})
 	result, err := call(t, session, scripted.Deploy)
@@ -161,12 +161,19 @@ func TestBinaryContentWithASecretIsWithheld(t *testing.T) {
 	assert.Contains(t, result.Content[0].(*mcp.TextContent).Text, "withheld")
 }
 
-func TestAProtocolErrorIsMaskedAndKeepsItsCode(t *testing.T) {
-	session, _ := deploying(t, func(_ context.Context, _ *mcp.CallToolRequest, in demo.Input) (*mcp.CallToolResult, any, error) {
-		return nil, nil, &jsonrpc.Error{Code: 401, Message: "bad " + in.Token, Data: fmt.Appendf(nil, "%q", in.Token)}
+func TestAProtocolErrorStaysWholeUnlessItHoldsASecret(t *testing.T) {
+	failure := &jsonrpc.Error{Code: 401, Message: "bad token", Data: []byte(`"expired"`)}
+	session, _ := deploying(t, func(context.Context, *mcp.CallToolRequest, demo.Input) (*mcp.CallToolResult, any, error) {
+		return nil, nil, failure
 	})
 	_, err := call(t, session, scripted.Deploy)
 	var got *jsonrpc.Error
 	require.ErrorAs(t, err, &got)
-	assert.Equal(t, &jsonrpc.Error{Code: 401, Message: "bad " + scripted.Placeholder, Data: []byte(`"` + scripted.Placeholder + `"`)}, got)
+	assert.Equal(t, failure, got)
+
+	failure.Data = fmt.Appendf(nil, "%q", scripted.Secret)
+	result, err := call(t, session, scripted.Deploy)
+	require.NoError(t, err)
+	assert.True(t, result.IsError)
+	assert.Equal(t, []mcp.Content{&mcp.TextContent{Text: "bad token"}}, result.Content)
 }

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	projectctx "github.com/situate-dev/situate/context"
-	"github.com/situate-dev/situate/examples/frameworks/chat"
 )
 
 // The tool, as the model is told of it.
@@ -32,7 +31,7 @@ type Config struct {
 }
 
 // Program is the body of a main. It prints the model's answer to out.
-type Program func(ctx context.Context, c *chat.Chat, cfg Config, out io.Writer) error
+type Program func(ctx context.Context, c *projectctx.Conversation, cfg Config, out io.Writer) error
 
 // Main runs a program on the process's command line, and exits if it fails.
 func Main(program Program) {
@@ -45,7 +44,7 @@ func Main(program Program) {
 	}
 }
 
-// Run starts a chat as args say and gives it to the program. key is the model's API key.
+// Run starts a conversation as args say and gives it to the program. key is the model's API key.
 func Run(ctx context.Context, program Program, args []string, key string, stdout io.Writer) (err error) {
 	cfg := Config{Key: key}
 	flags := flag.NewFlagSet("", flag.ExitOnError)
@@ -64,11 +63,11 @@ func Run(ctx context.Context, program Program, args []string, key string, stdout
 		return err
 	}
 	defer func() { err = errors.Join(err, b.Close()) }()
-	c, err := chat.Start(ctx, b, projectctx.Request{Dir: *dir}, chat.Allow{ToolName: strings.Split(*allow, ",")})
+	c, err := b.StartConversation(ctx, projectctx.Request{Dir: *dir}, projectctx.ToolSecrets{ToolName: strings.Split(*allow, ",")})
 	if err != nil {
 		return err
 	}
-	vault := c.First.Secrets()
+	vault := c.First().Secrets()
 	cfg.Task = vault.Mask(cfg.Task) // people paste tokens
 	out := vault.Writer(stdout)     // masks a stream, wherever its chunks end
 	return vault.MaskError(errors.Join(program(ctx, c, cfg, out), out.Close()))

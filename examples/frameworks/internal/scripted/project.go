@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	projectctx "github.com/situate-dev/situate/context"
-	"github.com/situate-dev/situate/examples/frameworks/chat"
 )
 
 // What the project holds. The secret is made up, and needs escaping in JSON and URLs.
@@ -57,14 +56,11 @@ func (p Project) Write(name, text string) {
 }
 
 // Chat starts a conversation in the project.
-func (p Project) Chat() *chat.Chat { return p.ChatWithin(0) }
-
-// ChatWithin starts a conversation with a budget.
-func (p Project) ChatWithin(maxTokens int) *chat.Chat {
+func (p Project) Chat() *projectctx.Conversation {
 	b, err := projectctx.NewBuilder(projectctx.Options{})
 	require.NoError(p.t, err)
 	p.t.Cleanup(func() { assert.NoError(p.t, b.Close()) })
-	c, err := chat.Start(p.t.Context(), b, projectctx.Request{Dir: p.Dir, MaxTokens: maxTokens}, chat.Allow{Deploy: {"API_TOKEN"}})
+	c, err := b.StartConversation(p.t.Context(), projectctx.Request{Dir: p.Dir}, projectctx.ToolSecrets{Deploy: {"API_TOKEN"}})
 	require.NoError(p.t, err)
 	return c
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/situate-dev/situate/examples/frameworks/chat"
+	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/examples/frameworks/internal/demo"
 )
 
@@ -22,7 +22,7 @@ type Tool func(token string) (string, error)
 
 // Agent wires a framework to the model at url, with tool as both Deploy and
 // Search. What it returns runs the agent loop on the user's next message.
-type Agent func(t *testing.T, c *chat.Chat, url string, tool Tool) (ask func(task string) error)
+type Agent func(t *testing.T, c *projectctx.Conversation, url string, tool Tool) (ask func(task string) error)
 
 // Promises tests what must hold for every framework.
 func Promises(t *testing.T, agent Agent) {
@@ -46,6 +46,13 @@ func Promises(t *testing.T, agent Agent) {
 		assert.Contains(t, requests[0].String(), "Ship it.")
 		assert.Contains(t, requests[1].String(), "plain §§secret(API_TOKEN")
 		assert.Contains(t, requests[1].String(), "hex §§secret(API_TOKEN:hex). tk")
+	})
+
+	t.Run("a placeholder that a tool reads is not written back as the value", func(t *testing.T) {
+		requests, err := play(t, NewProject(t), func(string) (string, error) { return "key: " + Placeholder, nil }, deploy)
+		require.NoError(t, err)
+		require.Len(t, requests, 2)
+		assert.Contains(t, requests[1].last(), "key: §§secret(!API_TOKEN)")
 	})
 
 	t.Run("a name that is not allowed is an error that the model can mend", func(t *testing.T) {
