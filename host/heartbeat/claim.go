@@ -54,8 +54,12 @@ func (s *Store) Claim(ctx context.Context, limit int) (runs []Run, err error) {
 // claim moves a due heartbeat's next run past now, and starts a run unless it has had the day's.
 func (s *Store) claim(ctx context.Context, tx *store.Tx, r row, now time.Time) (run Run, err error) {
 	schedule, err := ParseSchedule(r.Schedule, r.TimeZone)
+	if err == nil {
+		err = s.maskGoal(ctx, &r)
+	}
 	if err != nil {
-		// A process with newer zone data set it, and may yet claim it. It must not hold up the rest.
+		// The project's folder is away, or a process with newer zone data set the
+		// heartbeat and may yet claim it. It must not hold up the rest.
 		event := store.Event{Project: r.project, Name: "heartbeat.postponed", Detail: "@" + r.Member + ": " + err.Error()}
 		if err := tx.Record(ctx, event); err != nil {
 			return Run{}, err
@@ -79,6 +83,15 @@ func (s *Store) claim(ctx context.Context, tx *store.Tx, r row, now time.Time) (
 		next = schedule.from(tomorrow)
 	}
 	return run, setNext(ctx, tx, r, next)
+}
+
+// maskGoal hides a value that has become a secret since the heartbeat was set.
+func (s *Store) maskGoal(ctx context.Context, r *row) error {
+	mask, err := s.db.Masker(ctx, r.project)
+	if err == nil {
+		r.Config = r.masked(mask)
+	}
+	return err
 }
 
 func setNext(ctx context.Context, tx *store.Tx, r row, next time.Time) error {
@@ -107,7 +120,9 @@ func (s *Store) RunNow(ctx context.Context, project, member string) (run Run, er
 		if !exists {
 			return ErrNoHeartbeat
 		}
-		run, err = s.start(ctx, tx, r, s.db.Now(), true)
+		if err = s.maskGoal(ctx, &r); err == nil {
+			run, err = s.start(ctx, tx, r, s.db.Now(), true)
+		}
 		return err
 	})
 	if err != nil {

@@ -121,9 +121,14 @@ func (s *Store) List(ctx context.Context, project string) ([]Heartbeat, error) {
 	if err != nil {
 		return nil, err
 	}
+	mask, err := s.db.Masker(ctx, key)
+	if err != nil {
+		return nil, err
+	}
 	found, err := rows(ctx, s.db, `m.project = ? ORDER BY next_at NULLS LAST, member`, key)
 	var all []Heartbeat
 	for _, r := range found {
+		r.Config = r.masked(mask)
 		all = append(all, r.Heartbeat)
 	}
 	return all, err
@@ -190,6 +195,11 @@ func (s *Store) write(ctx context.Context, project, member string, fn func(tx *s
 	})
 }
 
+func (c Config) masked(mask func(string) string) Config {
+	c.Goal, c.Surface = mask(c.Goal), mask(c.Surface)
+	return c
+}
+
 func (c Config) check() error {
 	switch {
 	case strings.TrimSpace(c.Goal) == "":
@@ -216,7 +226,8 @@ func (s *Store) save(ctx context.Context, tx *store.Tx, old row, c Config, event
 	if err != nil {
 		return err
 	}
-	c.Goal, c.Surface, c.Schedule = mask(c.Goal), mask(strings.TrimSpace(c.Surface)), schedule.String()
+	c = c.masked(mask)
+	c.Surface, c.Schedule = strings.TrimSpace(c.Surface), schedule.String()
 	if c == old.Config {
 		return nil
 	}
@@ -230,7 +241,7 @@ func (s *Store) save(ctx context.Context, tx *store.Tx, old row, c Config, event
 	if err != nil {
 		return err
 	}
-	return tx.Record(ctx, store.Event{Project: old.project, Name: event, Detail: "@" + old.Member + c.changesFrom(old.Config)})
+	return tx.Record(ctx, store.Event{Project: old.project, Name: event, Detail: "@" + old.Member + c.changesFrom(old.masked(mask))})
 }
 
 // changesFrom lists the settings that differ, each on a line.

@@ -29,6 +29,9 @@ type fixture struct {
 	team *team.Store
 	a    store.ProjectKey
 	now  time.Time
+
+	secret  string
+	maskErr error
 }
 
 const (
@@ -37,11 +40,11 @@ const (
 )
 
 func open(t testing.TB, home string) *fixture {
-	f := &fixture{t: t, now: at(t, start)}
+	f := &fixture{t: t, now: at(t, start), secret: "hunter2"}
 	f.db = storetest.Open(t, home, store.Options{
 		Now: func() time.Time { return f.now },
 		Mask: func(context.Context, store.ProjectKey) (func(string) string, error) {
-			return strings.NewReplacer("hunter2", "§§secret(KEY)").Replace, nil
+			return strings.NewReplacer(f.secret, "§§secret(KEY)").Replace, f.maskErr
 		},
 	})
 	f.Store, f.team = heartbeat.New(f.db), team.New(f.db, nil)
@@ -140,6 +143,37 @@ func TestAnUnknownZoneHoldsUpNoOther(t *testing.T) {
 	f.set("Bob", config("@interval 5"))
 	assert.Equal(t, "Sat08:35", f.poll(5*time.Minute, 10*time.Minute))
 	assert.Contains(t, storetest.Events(t, f.db, f.a), "heartbeat.postponed")
+}
+
+func TestAValueThatBecomesASecretIsMaskedInEveryResult(t *testing.T) {
+	f, c, ctx := newFixture(t), config("@hourly"), t.Context()
+	const secret = "sword\x01fish"
+	c.Goal, c.Surface = "Log in with "+secret, secret+" fails"
+	f.set("Ann", c)
+	early, err := f.RunNow(ctx, "a", "Ann")
+	require.NoError(t, err)
+
+	f.secret, f.now = secret, f.now.Add(time.Hour)
+	finished, err := f.Finish(ctx, early.ID, heartbeat.Report{})
+	require.NoError(t, err)
+	manual, err := f.RunNow(ctx, "a", "Ann")
+	require.NoError(t, err)
+	for _, result := range []string{fmt.Sprint(finished), fmt.Sprint(manual), fmt.Sprint(f.claim()), fmt.Sprint(f.list())} {
+		assert.Contains(t, result, "Log in with §§secret(KEY) §§secret(KEY) fails")
+	}
+	f.set("Ann", config("@hourly"))
+	page, err := activity.New(f.db).List(ctx, activity.Query{Project: "a", Limit: 1})
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(page), "sword")
+}
+
+func TestARunWaitsUntilItsSecretsCanBeRead(t *testing.T) {
+	f := newFixture(t)
+	f.set("Ann", config("@daily at 09:00"))
+	f.maskErr = os.ErrNotExist
+	assert.Empty(t, f.poll(30*time.Minute, time.Hour))
+	f.maskErr = nil
+	assert.Equal(t, "Sat10:00", f.poll(30*time.Minute, 3*time.Hour))
 }
 
 func TestPauseDisableAndRunNow(t *testing.T) {

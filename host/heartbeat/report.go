@@ -80,7 +80,7 @@ func (s *Store) Finish(ctx context.Context, id int64, report Report) (Run, error
 		if err != nil {
 			return err
 		}
-		report.Text = mask(report.Text)
+		run.Goal, run.Surface, report.Text = mask(run.Goal), mask(run.Surface), mask(report.Text)
 		run.Report, run.FinishedAt = report, s.db.Now().Truncate(time.Millisecond).UTC()
 		if report.Surface && !report.Failed && report.Text != "" {
 			if run.PostedTo, err = s.postTarget(ctx, tx, run); err != nil {
