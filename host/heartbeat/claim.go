@@ -73,7 +73,7 @@ func (s *Store) claim(ctx context.Context, tx *store.Tx, r row, now time.Time) (
 	if err != nil {
 		return Run{}, err
 	}
-	next := schedule.following(now)
+	next := schedule.following(r.NextRun, now)
 	if r.RunsPerDay == 0 || count < r.RunsPerDay {
 		if run, err = s.start(ctx, tx, r, now, false); err != nil {
 			return Run{}, err

@@ -82,7 +82,7 @@ type Store struct{ db *store.Store }
 func New(db *store.Store) *Store { return &Store{db: db} }
 
 // Set gives a member a heartbeat, or replaces the one it has. The next run stays
-// as it was unless the schedule, the zone or RunsPerDay changes.
+// as it was unless the schedule or the zone changes, or a new RunsPerDay allows an earlier one.
 func (s *Store) Set(ctx context.Context, project, member string, c Config) error {
 	return s.edit(ctx, project, member, func(tx *store.Tx, old row, _ bool) error {
 		if c.Chat != "" {
@@ -231,9 +231,10 @@ func (s *Store) save(ctx context.Context, tx *store.Tx, old row, c Config, event
 	if c == old.Config {
 		return nil
 	}
-	next := old.NextRun
-	if old.Disabled || c.Schedule != old.Schedule || c.TimeZone != old.TimeZone || c.RunsPerDay != old.RunsPerDay {
-		next = schedule.Next(s.db.Now())
+	// Another cap may bring the next run forward, and never puts it off.
+	next := schedule.Next(s.db.Now())
+	if !old.Disabled && c.Schedule == old.Schedule && c.TimeZone == old.TimeZone && (c.RunsPerDay == old.RunsPerDay || old.NextRun.Before(next)) {
+		next = old.NextRun
 	}
 	_, err = tx.ExecContext(ctx, `INSERT OR REPLACE INTO heartbeats VALUES (?, ?, ?, ?, ?, ?, NULLIF(?, ''), ?, ?)`,
 		old.member, c.Goal, c.Surface, c.Schedule, c.TimeZone, c.RunsPerDay, c.Chat, c.SelfConfig,

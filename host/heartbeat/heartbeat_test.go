@@ -104,6 +104,20 @@ func TestRunsPerDayGoesByTheLocalDay(t *testing.T) {
 	assert.Equal(t, "Tue00:00 Tue01:00 Tue02:00", f.poll(30*time.Minute, 24*time.Hour), "setting it anew does not reset the count")
 }
 
+func TestAnIntervalDoesNotDriftWithTheHostsPolling(t *testing.T) {
+	f := newFixture(t)
+	f.set("Ann", config("@interval 5"))
+	assert.Len(t, strings.Fields(f.poll(time.Minute-time.Millisecond, 2*time.Hour+2*time.Minute)), 24)
+}
+
+func TestChangingTheCapLosesNoRun(t *testing.T) {
+	f, c := newFixture(t), config("@daily at 09:00")
+	f.set("Ann", c)
+	f.now, c.RunsPerDay = f.now.Add(31*time.Minute), 5
+	f.set("Ann", c)
+	assert.Len(t, f.claim(), 1)
+}
+
 func TestDowntimeCausesNoBurst(t *testing.T) {
 	for schedule, want := range map[string]string{
 		"@hourly":                    "Tue09:58 Tue11:00",

@@ -13,6 +13,8 @@ import (
 const (
 	minInterval = 5 * time.Minute
 	maxInterval = 366 * 24 * time.Hour
+	// pollDelay is how late a host that claims about once a minute may be.
+	pollDelay = 90 * time.Second
 )
 
 type form int
@@ -177,11 +179,14 @@ func (s Schedule) from(t time.Time) time.Time {
 	return s.Next(t.Add(-time.Nanosecond))
 }
 
-// following returns the run after one that started at t. One that was late is
-// not followed at once by the next.
-func (s Schedule) following(t time.Time) time.Time {
-	if s.form == interval {
-		return s.Next(t)
+// following returns the run after one that was due and started at these times. One
+// that was late is not followed at once by the next.
+func (s Schedule) following(due, started time.Time) time.Time {
+	switch {
+	case s.form != interval:
+		return s.from(started.Add(minInterval))
+	case started.Sub(due) <= pollDelay:
+		return s.Next(due) // or each run would add its delay to all later ones
 	}
-	return s.from(t.Add(minInterval))
+	return s.Next(started)
 }
