@@ -65,8 +65,11 @@ func (h *Handle) Search(ctx context.Context, query string, limit int) (Result, e
 	}
 	var result Result
 	q := search.Query{Shelves: s.shelves, Text: query, Limit: limit, Mask: s.mask}
-	problems, err := h.library.index.Search(ctx, q, func(tx *store.Tx, ids []int64) (err error) {
-		result.Passages, err = passages(ctx, tx, ids, s.mask)
+	problems, err := h.library.index.Search(ctx, q, func(tx *store.Tx, ids []int64) error {
+		found, err := passages(ctx, tx, ids, s.mask)
+		for _, p := range found {
+			result.Passages = append(result.Passages, p.Passage)
+		}
 		return err
 	})
 	if err != nil {
@@ -126,16 +129,32 @@ func (h *Handle) sync(ctx context.Context) (s synced, err error) {
 	return s, nil
 }
 
-func passages(ctx context.Context, tx *store.Tx, ids []int64, mask func(string) string) ([]Passage, error) {
+type indexedPassage struct {
+	Passage
+	id    int64
+	title string
+}
+
+func maskedTexts(ctx context.Context, q store.Querier, ids []int64, mask func(string) string) ([]search.Text, error) {
+	found, err := passages(ctx, q, ids, mask)
+	texts := make([]search.Text, len(found))
+	for i, p := range found {
+		texts[i] = search.Text{ID: p.id, Title: mask(p.title), Body: p.Text}
+	}
+	return texts, err
+}
+
+// passages masks all text that leaves the package, for a caller or the embedder.
+func passages(ctx context.Context, q store.Querier, ids []int64, mask func(string) string) ([]indexedPassage, error) {
 	const around = `(SELECT ifnull(group_concat(body, '' ORDER BY n.start), '') FROM knowledge_passages AS n
 		CROSS JOIN search_texts USING (id) WHERE n.file = p.file AND n.start BETWEEN `
-	return store.All(ctx, tx, func(row store.Scanner) (p Passage, err error) {
+	return store.All(ctx, q, func(row store.Scanner) (p indexedPassage, err error) {
 		var before, after string
-		err = row.Scan(&p.Collection, &p.Path, &p.Line, &p.Heading, &p.Text, &before, &after)
+		err = row.Scan(&p.id, &p.title, &p.Collection, &p.Path, &p.Line, &p.Heading, &p.Text, &before, &after)
 		p.Path, p.Heading = mask(p.Path), mask(p.Heading)
 		p.Text = strings.Trim(maskBetween(before, p.Text, after, mask), "\n")
 		return p, err
-	}, `SELECT s.name, f.path, p.line, p.heading, t.body,
+	}, `SELECT p.id, t.title, s.name, f.path, p.line, p.heading, t.body,
 			`+around+` p.start - ?1 AND p.start - 1), `+around+` p.start + 1 AND p.start + ?1)
 		FROM json_each(?2) AS wanted
 		CROSS JOIN knowledge_passages AS p ON p.id = wanted.value

@@ -62,7 +62,7 @@ type Library struct {
 
 // New is for package host, from which integrators get their Library. embedder may be nil.
 func New(db *store.Store, embedder search.Embedder) *Library {
-	return &Library{db: db, index: search.Index{DB: db, Embedder: embedder}, warm: warmSources{watcher: snapshot.NewSecondWatcher()}}
+	return &Library{db: db, index: search.Index{DB: db, Embedder: embedder, Masked: maskedTexts}, warm: warmSources{watcher: snapshot.NewSecondWatcher()}}
 }
 
 // Close is for package host. It ends the watching of folders.

@@ -385,6 +385,11 @@ func TestALaterSecretIsMaskedEvenAcrossPassages(t *testing.T) {
 	f.secrets[f.a] = key
 	assert.ElementsMatch(t, []string{"# Deploy\n\nthe key is §§secret(KEY)", "§§secret(KEY)", "§§secret(KEY) and no other"}, f.texts(f.handle, "deploy"))
 	assert.ElementsMatch(t, []string{"# One\n\nunrelated", "# Two\n\nunrelated"}, f.texts(f.handle, "unrelated"))
+
+	embedder := &recorder{}
+	f.search(knowledge.New(f.db, embedder).Bind(f.a, nil), "deploy")
+	assert.Len(t, embedder.sent, 6)
+	assert.NotContains(t, fmt.Sprint(embedder.sent), "PRIVATE")
 }
 
 // recorder gives every text the same meaning.

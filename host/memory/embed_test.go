@@ -107,3 +107,18 @@ func TestAFailingEmbedderLeavesKeywordSearch(t *testing.T) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestALongFactDoesNotStopTheEmbedder(t *testing.T) {
+	e := &embedder{model: "m"}
+	e.spoil = func(vectors [][]float32) ([][]float32, error) {
+		if len(strings.Join(e.sent, "")) > 8000 {
+			return nil, errors.New("too long")
+		}
+		return vectors, nil
+	}
+	f := newFixture(t, e)
+	h := f.open("a", "")
+	f.remember(h, "", strings.Repeat("数据 ", 9000))
+	f.remember(h, "", "my automobile")
+	assert.Equal(t, []string{"my automobile"}, f.search(h, "car"))
+}

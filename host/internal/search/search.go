@@ -26,6 +26,8 @@ const (
 type Index struct {
 	DB       *store.Store
 	Embedder Embedder // may be nil
+	// Masked returns texts as the embedder may see them. nil masks each by itself.
+	Masked func(ctx context.Context, q store.Querier, ids []int64, mask func(string) string) ([]Text, error)
 }
 
 // Query is one search.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/situate-dev/situate/host/internal/store"
 )
@@ -23,6 +24,9 @@ type Embedder interface {
 
 const (
 	embedBatch = 64
+	// embedBytes is how much of a text is sent. A provider refuses a whole batch for
+	// one text that is too long, and would do so at every search.
+	embedBytes = 4096
 	// embedPerSearch keeps one turn from paying for a whole change of model.
 	embedPerSearch = 256
 )
@@ -96,19 +100,22 @@ func (x Index) eachVector(ctx context.Context, shelves []Shelf, model string, si
 // fill embeds texts, and stores and visits their vectors. The embedder never runs
 // inside a transaction.
 func (x Index) fill(ctx context.Context, ids []int64, mask func(string) string, model string, size int, visit func(int64, []byte)) error {
+	load := x.Masked
+	if load == nil {
+		load = maskedAlone
+	}
 	for batch := range slices.Chunk(ids, embedBatch) {
-		var bodies []string
-		present, err := store.All(ctx, x.DB, func(row store.Scanner) (id int64, err error) {
-			var body string
-			err = row.Scan(&id, &body)
-			bodies = append(bodies, mask(body))
-			return id, err
-		}, `SELECT id, title || body FROM search_texts WHERE id IN (SELECT value FROM json_each(?))`, List(batch))
+		texts, err := load(ctx, x.DB, batch, mask)
 		if err != nil {
 			return err
 		}
-		if len(present) == 0 {
+		if len(texts) == 0 {
 			continue
+		}
+		present, bodies := make([]int64, len(texts)), make([]string, len(texts))
+		for i, t := range texts {
+			body := t.Title + t.Body
+			present[i], bodies[i] = t.ID, strings.ToValidUTF8(body[:min(len(body), embedBytes)], "")
 		}
 		vectors, err := x.embed(ctx, bodies, size)
 		if err != nil {
@@ -126,6 +133,13 @@ func (x Index) fill(ctx context.Context, ids []int64, mask func(string) string, 
 		}
 	}
 	return nil
+}
+
+func maskedAlone(ctx context.Context, q store.Querier, ids []int64, mask func(string) string) ([]Text, error) {
+	return store.All(ctx, q, func(row store.Scanner) (t Text, err error) {
+		err = row.Scan(&t.ID, &t.Title, &t.Body)
+		return Text{t.ID, mask(t.Title), mask(t.Body)}, err
+	}, `SELECT id, title, body FROM search_texts WHERE id IN (SELECT value FROM json_each(?))`, List(ids))
 }
 
 // embed returns vectors as they are stored: of size bytes each, unless that is 0.
