@@ -152,7 +152,7 @@ func TestSearchTakesAnyText(t *testing.T) {
 	facts := []string{
 		"The backend is written in Go.", "We deploy to staging on Tuesdays.", "数据库每天晚上备份", "数学考试在星期五",
 		"東京のサーバーは毎週再起動します", "猫を飼っている", "The plugin needs C++17", "Zoë prefers the café", "It is what it is",
-		"데이터베이스는 매일 백업됩니다", "Launch 🚀 soon", "A good algorithm ago", "NEAR and OR are operators", "我家的狗很大",
+		"데이터베이스는 매일 백업됩니다", "Launch 🚀 soon", "A good algorithm ago", "NEAR and OR are operators", "我家的狗很大", "Ship to the US",
 	}
 	for _, fact := range facts {
 		f.remember(h, "", fact)
@@ -161,6 +161,7 @@ func TestSearchTakesAnyText(t *testing.T) {
 		"go": 0, `"go`: 0, "go*": 0, "tokens:go": 0, "-go ^(\x00\xff": 0, "'; DROP TABLE go; --": 0, "Ｇｏ": 0,
 		"When are we deploying?": 1, "数据": 2, "备份": 2, "库": 2, "サーバー": 4, "ｻｰﾊﾞｰ": 4, "東京": 4, "再起動はいつですか": 4,
 		"猫が好き": 5, "c++": 6, "zoe": 7, "CAFE": 7, "it": 8, "백업": 9, "🚀": 10, "NEAR(a b)": 12, "我的狗叫什么名字": 13,
+		"我的狗呢": 13, "狗在哪": 13, "Who leads the US office?": 14,
 		strings.Repeat("padding ", 200_000) + "backend": 0,
 	} {
 		assert.Equal(t, facts[want:want+1], f.search(h, query), "%.40q", query)

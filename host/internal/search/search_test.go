@@ -164,10 +164,13 @@ func TestDropLeavesNothingAndSparesOtherShelves(t *testing.T) {
 
 func TestWordFormsMeet(t *testing.T) {
 	groups := []string{
-		"deploy deploys deployed deploying", "cache caches cached caching", "run runs running", "use uses used using",
+		"deploy deploys deployed deploying deployment deployments", "cache caches cached caching", "run runs running", "use uses used using",
 		"policy policies", "try tries tried trying", "class classes", "fix fixes fixed", "note notes noted", "not",
-		"plan plans planned", "plane planes", "status statuses", "install installed", "add adds added", "need needs needed",
+		"plan plans planned", "plane planes", "status statuses", "install installed installation", "add adds added", "need needs needed",
 		"string strings", "key keys", "release releases released", "api apis", "go", "tie ties", "thing things", "test tests testing",
+		"approve approval approvals approved", "configure configured configuration", "authenticate authenticating authentication",
+		"delete deleted deletion", "migrate migrations", "verify verified verification", "cancel cancelled canceled cancellation",
+		"encrypt encryption", "require requirements", "document documents documented documentation", "comment comments", "com", "format", "form",
 		"Café cafe CAFÉ ｃａｆｅ cafe\u0301", "Straße STRASSE", "c", "C++ c++", "C#", "Москва МОСКВА",
 	}
 	owner := map[string]string{}

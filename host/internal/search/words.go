@@ -102,8 +102,9 @@ func textWords(text string) []string {
 // queryWords returns the distinct words to look for, and apart from them those
 // that only hold a sentence together.
 func queryWords(query string) (telling, filler []string) {
+	names := acronyms(query)
 	add := func(written, word string) {
-		if fillers()[written] {
+		if fillers()[written] && !names[written] {
 			filler = append(filler, word)
 		} else {
 			telling = append(telling, word)
@@ -122,6 +123,19 @@ func queryWords(query string) (telling, filler []string) {
 	slices.Sort(telling)
 	slices.Sort(filler)
 	return slices.Compact(telling), slices.Compact(filler)
+}
+
+// acronyms returns, in lower case, the words such as US and IT that stand out in capitals.
+func acronyms(query string) map[string]bool {
+	found := map[string]bool{}
+	if strings.ToUpper(query) != query {
+		for word := range strings.FieldsFuncSeq(query, func(r rune) bool { return classify(r) != spaced }) {
+			if len(word) > 1 && strings.ToUpper(word) == word {
+				found[strings.ToLower(word)] = true
+			}
+		}
+	}
+	return found
 }
 
 func pairs(characters []string) []string {
@@ -146,8 +160,21 @@ func likelyWords(characters []string) []string {
 		}
 		if n := end - start; n == 1 || n >= sentenceLength {
 			words = append(words, characters[start:end]...)
+		} else if n > 2 {
+			words = append(words, betweenFillers(characters[start:end])...)
 		}
 		start = end
+	}
+	return words
+}
+
+// betweenFillers returns the characters that have only fillers beside them, as 猫 in 我的猫呢.
+func betweenFillers(characters []string) (words []string) {
+	isGap := func(i int) bool { return i < 0 || i == len(characters) || fillers()[characters[i]] }
+	for i, character := range characters {
+		if isGap(i-1) && isGap(i+1) {
+			words = append(words, character)
+		}
 	}
 	return words
 }
@@ -157,47 +184,6 @@ func isHan(character string) bool {
 	return unicode.Is(unicode.Han, r)
 }
 
-// stem makes the regular forms of an English word meet: "cache", "caches",
-// "cached" and "caching" all give "cach". The result need not be a word.
-func stem(word string) string {
-	if len(word) <= 2 || strings.ContainsFunc(word, func(r rune) bool { return r < 'a' || r > 'z' }) {
-		return word
-	}
-	if len(word) > 3 && !strings.HasSuffix(word, "ss") && !strings.HasSuffix(word, "us") {
-		word = strings.TrimSuffix(word, "s")
-	}
-	for _, ending := range [...]string{"ing", "ed"} {
-		base, found := strings.CutSuffix(word, ending)
-		if !found || len(base) < 2 || !strings.ContainsAny(base, "aeiouy") || strings.HasSuffix(word, "eed") {
-			continue
-		}
-		last := base[len(base)-1]
-		switch word = base; {
-		case len(base) > 3 && last == base[len(base)-2] && !strings.ContainsRune("flsz", rune(last)):
-			word = base[:len(base)-1] // running
-		case needsFinalE(base):
-			word += "e" // using, noted
-		}
-		break
-	}
-	if base, found := strings.CutSuffix(word, "e"); found && len(base) > 2 && !needsFinalE(base) {
-		word = base
-	}
-	if base, found := strings.CutSuffix(word, "y"); found && len(base) > 1 && !isVowel(base[len(base)-1]) {
-		word = base + "i"
-	}
-	return word
-}
-
-// needsFinalE reports whether base is one short syllable, which a final e turns
-// into another word: "not" and "note", "plan" and "plane".
-func needsFinalE(base string) bool {
-	n := len(base)
-	return strings.IndexAny(base, "aeiou") == n-2 && !strings.ContainsAny(base[n-1:], "aeiouwxy")
-}
-
-func isVowel(letter byte) bool { return strings.IndexByte("aeiou", letter) >= 0 }
-
 var fillers = sync.OnceValue(func() map[string]bool {
 	set := map[string]bool{}
 	for word := range strings.FieldsSeq(`
@@ -205,7 +191,7 @@ var fillers = sync.OnceValue(func() map[string]bool {
 		doesn doing don for from had has have having he her here him his how i if in into is isn it its just
 		ll m me my not of on or our please re s she should so some t than that the their them then there
 		these they this those to us ve very was wasn we were what when where which while who whom whose why
-		with would you your
+		with would you your hello hi hey ok okay thank thanks yes
 		的 了 是 在 吗 呢 吧 我 你 他 她 它 们 这 那 哪 什 么 怎 和 有 个 请 我们 你们 什么 怎么 如何 这个 那个
 		です ます すか ませ せん した して まし ですか ない この その それ これ どこ どの には では とは くだ ださ さい`) {
 		set[word] = true
