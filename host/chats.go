@@ -80,7 +80,7 @@ func (h *Host) Chats(ctx context.Context, ref string, page Page) ([]Chat, error)
 // working folder too, unless that is a part of the project it leaves that it got
 // by default, or lies in the home and is not the new project's.
 func (h *Host) Activate(ctx context.Context, chatID, ref string) (Chat, error) {
-	p, err := h.registry.Find(ctx, ref)
+	p, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return Chat{}, err
 	}

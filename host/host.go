@@ -121,7 +121,7 @@ func (h *Host) discover(ctx context.Context) error { return h.registry.Discover(
 
 // write runs fn in a transaction, on the current row of the project that ref names.
 func (h *Host) write(ctx context.Context, ref string, fn registry.Also) error {
-	found, err := h.registry.Find(ctx, ref)
+	found, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return err
 	}

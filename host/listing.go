@@ -55,7 +55,7 @@ func (h *Host) Projects(ctx context.Context) ([]Project, error) {
 
 // Project returns the project that ref names.
 func (h *Host) Project(ctx context.Context, ref string) (Project, error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return Project{}, err
 	}

@@ -13,7 +13,7 @@ import (
 // it after [Host.SaveSettings] with these settings, even if the tree is turned
 // off. It saves nothing.
 func (h *Host) PreviewTree(ctx context.Context, ref string, settings project.FileStructureUpdate) (*tree.Tree, error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return nil, err
 	} else if row.Dir == "" {
@@ -47,7 +47,7 @@ func (h *Host) PreviewTree(ctx context.Context, ref string, settings project.Fil
 // Why returns the ignore rule that keeps a path out of the tree of
 // [Host.ProjectTurn], and whether there is one.
 func (h *Host) Why(ctx context.Context, ref, path string) (rule tree.Rule, hidden bool, err error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return rule, false, err
 	}

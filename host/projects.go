@@ -64,7 +64,7 @@ func (h *Host) RegisterProject(ctx context.Context, dir, id string) (Project, er
 // keeps its chats, approvals, grants and secrets, and working folders inside the
 // old folder follow. The old folder is left alone, and dir counts as registered.
 func (h *Host) AttachProject(ctx context.Context, ref, dir string) (Project, error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err == nil {
 		row, err = h.registry.Attach(ctx, row.Key, dir, func(tx *store.Tx, old store.Project) error { return h.chats.Follow(ctx, tx, old) })
 	}
@@ -77,7 +77,7 @@ func (h *Host) RenameProject(ctx context.Context, ref, title string) (Project, e
 	if strings.TrimSpace(title) == "" {
 		return Project{}, fmt.Errorf("%w: the title is empty", ErrInvalid)
 	}
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return Project{}, err
 	}
@@ -95,7 +95,7 @@ func (h *Host) RenameProject(ctx context.Context, ref, title string) (Project, e
 // SetProjectWorkDir sets the folder that the project's new chats work in; ""
 // means the project's own. Existing chats keep theirs.
 func (h *Host) SetProjectWorkDir(ctx context.Context, ref, dir string) (Project, error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err == nil {
 		row, err = h.registry.SetWorkDir(ctx, row.Key, dir)
 	}
@@ -178,7 +178,7 @@ type DeleteOptions struct {
 // made it; any other is never touched. trashed is where in the trash they are.
 // The default project cannot be deleted.
 func (h *Host) DeleteProject(ctx context.Context, ref string, opts DeleteOptions) (trashed string, err error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return "", err
 	}

@@ -29,7 +29,7 @@ func (h *Host) RemoveSecret(ctx context.Context, ref, name string) error {
 // SecretsText returns a project's secrets for an editor, as .env text with *** for
 // each value.
 func (h *Host) SecretsText(ctx context.Context, ref string) (string, error) {
-	p, err := h.registry.Find(ctx, ref)
+	p, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return "", err
 	}

@@ -169,7 +169,7 @@ type settingsForm struct {
 }
 
 func (h *Host) readForm(ctx context.Context, ref string) (*settingsForm, error) {
-	row, err := h.registry.Find(ctx, ref)
+	row, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

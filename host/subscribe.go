@@ -29,7 +29,7 @@ type Notice struct {
 // Changes made while a notice waits to be received give one more. The channel is
 // closed when ctx ends, the host is closed or the project is deleted.
 func (h *Host) Subscribe(ctx context.Context, ref string) (<-chan Notice, error) {
-	p, err := h.registry.Find(ctx, ref)
+	p, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

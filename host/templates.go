@@ -18,7 +18,7 @@ func (h *Host) Templates() template.Library {
 // team in t's Extra, and without any secret that its turns mask. replace allows a
 // name that is taken.
 func (h *Host) SaveTemplate(ctx context.Context, ref string, t template.Template, replace bool) ([]Diagnostic, error) {
-	p, err := h.registry.Find(ctx, ref)
+	p, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

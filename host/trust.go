@@ -17,7 +17,7 @@ type Approvals struct {
 // Approvals returns a project's privileged settings, each with its hash and
 // whether it is approved.
 func (h *Host) Approvals(ctx context.Context, ref string) (a Approvals, err error) {
-	p, err := h.registry.Find(ctx, ref)
+	p, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return a, err
 	}

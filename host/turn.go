@@ -62,7 +62,7 @@ func (h *Host) chatTurn(ctx context.Context, chatID string, opts *TurnOptions) (
 
 // ProjectTurn builds the turn that a new chat in a project would get.
 func (h *Host) ProjectTurn(ctx context.Context, ref string, opts TurnOptions) (*projectctx.Turn, error) {
-	p, err := h.registry.Find(ctx, ref)
+	p, err := h.store.Find(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func TestVictim(t *testing.T) {
 			select {}
 		}
 	}
-	if p, unknown := r.Find(t.Context(), "app"); unknown != nil {
+	if p, unknown := r.store.Find(t.Context(), "app"); unknown != nil {
 		_, err = create(t.Context(), r, nothing)
 	} else {
 		_, err = r.Delete(t.Context(), p.Key, nothing)
@@ -82,7 +82,7 @@ func TestKilledWhileMaking(t *testing.T) {
 			home := t.TempDir()
 			killAt(t, home, i, step)
 			r := open(t, home)
-			p, err := r.Find(t.Context(), "app")
+			p, err := r.store.Find(t.Context(), "app")
 			if step != "committed" {
 				require.ErrorIs(t, err, store.ErrUnknownProject)
 				assert.Empty(t, names(t, r.folder("")))
@@ -107,7 +107,7 @@ func TestKilledWhileDeleting(t *testing.T) {
 			killAt(t, home, i, step)
 
 			r := open(t, home)
-			found, err := r.Find(ctx, "app")
+			found, err := r.store.Find(ctx, "app")
 			chat, chatErr := r.store.Chat(ctx, r.store, "c")
 			require.NoError(t, chatErr)
 			if step == "committed" {

@@ -56,11 +56,6 @@ func (r *Registry) List(ctx context.Context) ([]store.Project, error) {
 	return r.store.Projects(ctx, r.store, `1`)
 }
 
-// Find is the store's Find.
-func (r *Registry) Find(ctx context.Context, ref string) (store.Project, error) {
-	return r.store.Find(ctx, ref)
-}
-
 // checkFree refuses an id that already names a project. An alias does not count.
 func (r *Registry) checkFree(ctx context.Context, q store.Querier, id string) error {
 	taken, err := r.store.Projects(ctx, q, `id = ?1 OR uid = ?1 OR dir = 'projects/' || ?1`, id)
