@@ -118,6 +118,7 @@ func TestSessionsFollowTheirOwnSwitch(t *testing.T) {
 	assert.Equal(t, inMyApp, must(g.Session(ctx, group)))
 	assert.Equal(t, inMyApp, must(g.Session(ctx, "telegram:group:123")))
 	assert.Contains(t, text(inMyApp), "App rule.")
+	assert.NotContains(t, text(group), "App rule.", "the conversation in the default project stays there")
 	assert.NotContains(t, text(must(g.Session(ctx, "agent:main:telegram:group:456"))), "App rule.")
 
 	restarted := crocbot.New(map[string]*host.Host{"main": open(t, h.Home())})

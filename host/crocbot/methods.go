@@ -139,7 +139,7 @@ func (g *Gateway) Switch(ctx context.Context, params SwitchParams) (Result, erro
 	}
 	previous, err := s.activeID(ctx)
 	if err == nil {
-		err = s.enter(ctx, s.base, p.ID)
+		err = s.enter(ctx, s.marker(), p.ID)
 	}
 	if err != nil {
 		return Result{}, err

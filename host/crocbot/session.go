@@ -13,8 +13,7 @@ import (
 
 const mainAgent = "main"
 
-// session is a session key taken apart. The chat whose ID is base holds the
-// session's active project.
+// session is a session key taken apart.
 type session struct {
 	host    *host.Host
 	agentID string
@@ -43,13 +42,18 @@ func (g *Gateway) session(agentID, key string) (session, error) {
 	return s, nil
 }
 
+// marker returns the ID of the chat that holds the session's active project. It is
+// not base, which is the session's chat in the default project: a switch must not
+// hand another project's secrets to a turn that is still running there.
+func (s session) marker() string { return "active:" + s.base }
+
 // activeID returns the default project for a session that never switched, and for
 // one whose project was deleted.
 func (s session) activeID(ctx context.Context) (string, error) {
 	if s.pinned != "" {
 		return strings.ToLower(s.pinned), nil
 	}
-	chat, err := s.host.Chat(ctx, s.base)
+	chat, err := s.host.Chat(ctx, s.marker())
 	if errors.Is(err, host.ErrUnknownChat) {
 		err = nil
 	}
