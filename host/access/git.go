@@ -26,8 +26,16 @@ func (c invocation) git() stream {
 	o := c.parse("m e b o F G S L message grep author format pretty output file depth")
 	c.looks(repository...)
 	c.writes(o.all("output")...)
-	if sub != "config" {
-		c.reads(o.all("F file")...)
+	if sub == "config" {
+		o = c.parse("f t file type default")
+		o.values["file"] = o.all("f file")
+	}
+	c.reads(o.all("F file")...)
+	switch sub {
+	case "archive":
+		c.writes(o.all("o")...)
+	case "format-patch":
+		c.writesInto(o.all("o output-directory")...)
 	}
 	switch {
 	case sub == "rev-parse" && o.has("show-toplevel"):
@@ -37,6 +45,9 @@ func (c invocation) git() stream {
 				return printed(top.path)
 			}
 		}
+	case sub == "diff" && o.has("no-index"):
+		c.searches(filter{}, o.operands...)
+		return nil
 	case sub == "grep":
 		c.gitGrep(o)
 		return nil

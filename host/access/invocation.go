@@ -26,8 +26,10 @@ func (c invocation) run(args []string) outcome {
 		return either(c.state)
 	}
 	c.name, c.args = strings.TrimSuffix(path.Base(slashed(args[0])), ".exe"), args[1:]
-	if o, ok := c.builtin(); ok {
-		return o
+	if c.name == args[0] { // ./cd and CD are programs
+		if o, ok := c.builtin(); ok {
+			return o
+		}
 	}
 	o := either(c.state)
 	if out, ok := c.wrapper(); ok {

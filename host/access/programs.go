@@ -48,19 +48,17 @@ func (c invocation) program() stream {
 			return c.in
 		}
 	case "uniq", "xxd":
-		operands := c.parse("f s w l g").operands
+		operands := c.parse(map[string]string{"uniq": "f s w", "xxd": "c g l n o s"}[c.name]).operands
 		c.reads(operands...)
-		if len(operands) > 1 && c.name == "uniq" || slices.Contains(c.args, "-r") {
-			c.writes(after(operands, 1)...)
-		}
+		c.writes(after(operands, 1)...)
 	case "diff":
-		o := c.parse("x X I U C exclude")
+		o := c.parse("x X I U C exclude from-file to-file")
 		f := filter{followLinks: true, depth: 1}
 		if o.has("r recursive") {
 			f.depth = 0
 		}
 		f.skip = namePatterns(o.all("x exclude"))
-		c.searches(f, o.operands...)
+		c.searches(f, slices.Concat(o.operands, o.all("from-file to-file"))...)
 	case "grep", "egrep", "fgrep", "zgrep":
 		c.grep()
 	case "rg", "ag":
@@ -80,8 +78,8 @@ func (c invocation) program() stream {
 // writer judges the programs whose job is to change files.
 func (c invocation) writer() {
 	switch c.name {
-	case "tee":
-		c.writes(c.parse("").operands...)
+	case "tee", "sponge", "mkfifo":
+		c.writes(c.parse("m").operands...)
 	case "touch", "truncate", "shred":
 		c.writes(c.parse("d r s t n date reference size").operands...)
 	case "mkdir":
@@ -117,9 +115,11 @@ func (c invocation) writer() {
 	case "tar":
 		c.tar()
 	case "zip":
-		operands := c.parse("").operands
-		c.writes(operands[:min(1, len(operands))]...)
-		c.searches(filter{followLinks: true}, after(operands, 1)...)
+		o := c.parse("")
+		c.writes(o.operands[:min(1, len(o.operands))]...)
+		if c.searches(filter{followLinks: true}, after(o.operands, 1)...); o.has("m move") {
+			c.removes(after(o.operands, 1)...)
+		}
 	case "unzip":
 		o := c.parse("d x")
 		if c.reads(o.operands[:min(1, len(o.operands))]...); !o.has("l p t v") {
@@ -130,6 +130,12 @@ func (c invocation) writer() {
 		c.writes(o.all("O output-document")...)
 		c.writesInto(o.all("P directory-prefix")...)
 		c.guess()
+	case "curl":
+		o := c.parse("o c D d F H A b e u x X T K m w r output output-dir cookie-jar dump-header")
+		c.inside(o.all("output-dir")...).writes(o.all("o output")...)
+		c.writes(o.all("c D cookie-jar dump-header")...)
+		c.writesInto(o.all("output-dir")...)
+		c.guess()
 	case "gofmt", "goimports", "prettier":
 		if o := c.parse("r"); o.has("w write") {
 			c.writes(o.operands...)
@@ -137,7 +143,12 @@ func (c invocation) writer() {
 		c.guess()
 	case "make", "go", "patch":
 		dirOption := map[string]string{"make": "C directory", "go": "C", "patch": "d directory"}[c.name]
-		c.inside(c.parse(dirOption).all(dirOption)...).guess()
+		inside := c.inside(c.parse(dirOption).all(dirOption)...)
+		if c.name == "patch" {
+			operands := c.parse("d i o p r B D F V Y z directory input output").operands
+			inside.writes(operands[:min(1, len(operands))]...)
+		}
+		inside.guess()
 	default:
 		c.guess()
 	}
@@ -270,5 +281,7 @@ func (c invocation) tar() {
 	f := filter{followLinks: o.has("h dereference")}
 	f.skip, _ = patterns(o.all("exclude"))
 	c.writes(o.all("f file")...)
-	inside.searches(f, o.operands...)
+	if inside.searches(f, o.operands...); o.has("remove-files") {
+		inside.removes(o.operands...)
+	}
 }

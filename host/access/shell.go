@@ -145,12 +145,26 @@ func (sh *shell) after(o outcome) []state { return sh.merge(o.ok, o.failed) }
 func (sh *shell) list(stmts []*syntax.Stmt, states []state, in stream) outcome {
 	o := either(states...)
 	for _, stmt := range stmts {
-		o = sh.each(stmt, sh.after(o), in)
+		if next := sh.after(o); len(next) > 0 {
+			states, o = next, sh.each(stmt, next, in)
+		} else {
+			sh.each(stmt, states, in) // an exit can fail
+		}
 	}
 	if len(stmts) > 1 {
 		o.out = nil
 	}
 	return o
+}
+
+// branch follows stmts from states. If there are none, it still judges them from
+// before: that a step cannot fail, or cannot succeed, is only a guess.
+func (sh *shell) branch(stmts []*syntax.Stmt, states, before []state, in stream) outcome {
+	if len(states) == 0 {
+		sh.list(stmts, before, in)
+		return outcome{}
+	}
+	return sh.list(stmts, states, in)
 }
 
 func (sh *shell) each(stmt *syntax.Stmt, states []state, in stream) (all outcome) {
@@ -217,8 +231,8 @@ func (sh *shell) compound(cmd syntax.Command, st state, in stream) outcome {
 	case *syntax.IfClause:
 		var ends []state
 		for ; cmd != nil; cmd = cmd.Else {
-			cond := sh.list(cmd.Cond, here, in)
-			ends = sh.merge(ends, sh.after(sh.list(cmd.Then, cond.ok, in)))
+			cond := sh.branch(cmd.Cond, here, []state{st}, in)
+			ends = sh.merge(ends, sh.after(sh.branch(cmd.Then, cond.ok, []state{st}, in)))
 			if here = cond.failed; len(cmd.Cond) == 0 { // else
 				here = nil
 			}
@@ -258,13 +272,13 @@ func (sh *shell) binary(cmd *syntax.BinaryCmd, st state, in stream) outcome {
 	x := sh.statement(cmd.X, st, in)
 	switch cmd.Op {
 	case syntax.AndStmt:
-		y := sh.each(cmd.Y, x.ok, in)
+		y := sh.branch([]*syntax.Stmt{cmd.Y}, x.ok, []state{st}, in)
 		if len(x.failed) > 0 {
 			y.out = nil // the first may have printed too
 		}
 		return outcome{y.ok, sh.merge(x.failed, y.failed), y.out}
 	case syntax.OrStmt:
-		y := sh.each(cmd.Y, x.failed, in)
+		y := sh.branch([]*syntax.Stmt{cmd.Y}, x.failed, []state{st}, in)
 		return outcome{ok: sh.merge(x.ok, y.ok), failed: y.failed}
 	}
 	return outcome{[]state{st}, []state{st}, sh.statement(cmd.Y, st, x.out).out}
@@ -312,6 +326,7 @@ func (sh *shell) simple(cmd *syntax.CallExpr, st state, in stream) outcome {
 	c := invocation{shell: sh, state: assigned, in: in}
 	var o outcome
 	if body := sh.functions[args[0]]; body != nil {
+		c.run(args) // the function may have been defined on another branch, or unset
 		sh.calls++
 		o = sh.statement(body, assigned.withArguments(args[1:]), in)
 		sh.calls--
