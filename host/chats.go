@@ -15,7 +15,7 @@ type Chat struct {
 	Project   string    `json:"project,omitempty"`  // the project's ID; "" means none
 	Profile   string    `json:"profile,omitempty"`  // "" means that there was no default to give it
 	Preset    string    `json:"preset,omitempty"`   // "" means the scoped one
-	WorkDir   string    `json:"work_dir,omitempty"` // "" means the folder of whichever project it is in
+	WorkDir   string    `json:"work_dir,omitempty"` // "" means its project's folder, or else its profile's
 	CreatedAt time.Time `json:"created_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 }
@@ -77,8 +77,8 @@ func (h *Host) Chats(ctx context.Context, ref string, page Page) ([]Chat, error)
 
 // Activate puts a chat in a project, or switches it to another. It keeps its
 // profile if that is available there, and otherwise gets the default. It keeps a
-// working folder too, unless that is a part of the project it leaves that it got
-// by default, or lies in the home and is not the new project's.
+// working folder that was chosen for it, unless that lies in the home and is not the
+// new project's. One that it got from the project it leaves gives way to the new one's.
 func (h *Host) Activate(ctx context.Context, chatID, ref string) (Chat, error) {
 	p, err := h.store.Find(ctx, ref)
 	if err != nil {
@@ -107,6 +107,16 @@ func (h *Host) SetChatPreset(ctx context.Context, chatID, preset string) (Chat, 
 // hold the home, and inside the home it must be the project's or its scratch folder.
 func (h *Host) SetChatWorkDir(ctx context.Context, chatID, dir string) (Chat, error) {
 	return changedChat(h.chats.SetWorkDir(ctx, chatID, dir))
+}
+
+// SetProfileWorkDir sets where a global profile's chats work when neither they nor
+// their project have a folder; "" means nowhere. The folder must exist, apart from
+// the home.
+func (h *Host) SetProfileWorkDir(ctx context.Context, profile, dir string) error {
+	if profile == "" {
+		return fmt.Errorf("%w: no profile was named", ErrInvalid)
+	}
+	return h.chats.SetProfileFolder(ctx, profile, dir)
 }
 
 // DeleteChat forgets a chat.

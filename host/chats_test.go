@@ -66,8 +66,12 @@ func TestWorkingFolders(t *testing.T) {
 	must(h.SetProjectWorkDir(ctx, "a", filepath.Join(a.Dir, "sub")))
 	assert.Empty(t, workDir(h.Chat(ctx, before)))
 	assert.Equal(t, shared, workDir(h.Chat(ctx, chat)), "the default when it was new")
-	assert.Equal(t, shared, workDir(h.NewChat(ctx, host.ChatOptions{Project: "a", WorkDir: shared})), "a restored chat")
+	assert.Empty(t, workDir(h.Activate(ctx, chat, "b")), "A's default, wherever it lies, stays with A")
+	assert.NotContains(t, h.turn(chat).Text(), "Rules of the folder.")
+	assert.Equal(t, filepath.Join(a.Dir, "sub"), workDir(h.Activate(ctx, chat, "a")), "the default of the project it comes to")
 
+	chat = must(h.NewChat(ctx, host.ChatOptions{Project: "a", WorkDir: shared})).ID
+	assert.Equal(t, shared, workDir(h.Chat(ctx, chat)), "a restored chat")
 	assert.Equal(t, shared, workDir(h.Activate(ctx, chat, "b")), "a moved chat")
 	text := must(h.Turn(ctx, chat, host.TurnOptions{Paths: []string{"api/x.go"}})).Text()
 	assert.Contains(t, text, "Rules of the folder.")
@@ -82,7 +86,7 @@ func TestWorkingFolders(t *testing.T) {
 	assert.Equal(t, a.Dir, workDir(h.Deactivate(ctx, lent)), "its own choice")
 
 	must(h.SetChatWorkDir(ctx, chat, b.Dir))
-	assert.Empty(t, workDir(h.Activate(ctx, chat, "a")), "a part of the home that is closed to A")
+	assert.Equal(t, filepath.Join(a.Dir, "sub"), workDir(h.Activate(ctx, chat, "a")), "in place of a part of the home that is closed to A")
 }
 
 func TestProfilesAreReconciledInTheProjectsOwnChatsOnly(t *testing.T) {

@@ -26,11 +26,11 @@ import (
 var (
 	ErrUnknownProject = store.ErrUnknownProject
 	ErrUnknownChat    = store.ErrUnknownChat
-	ErrExists         = registry.ErrExists // an id or a folder is taken
-	ErrInvalid        = project.ErrInvalid // a bad id, folder, profile, preset or hash
-	ErrMissingFolder  = errors.New("the project's folder is missing")
-	ErrNotAllowed     = store.ErrNotAllowed  // the actor is an [Agent], and this is the user's to do
-	ErrNewerSchema    = store.ErrNewerSchema // a later release wrote the database
+	ErrExists         = registry.ErrExists              // an id or a folder is taken
+	ErrInvalid        = project.ErrInvalid              // a bad id, folder, profile, preset or hash
+	ErrMissingFolder  = errors.New("folder is missing") // a project's folder or a working folder is gone, or has become a link
+	ErrNotAllowed     = store.ErrNotAllowed             // the actor is an [Agent], and this is the user's to do
+	ErrNewerSchema    = store.ErrNewerSchema            // a later release wrote the database
 )
 
 // Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped.
@@ -61,6 +61,9 @@ type state struct {
 	registry *registry.Registry
 	chats    *chats.Chats
 	prepared preparedCache
+	// retired holds, by key, the vault that a project had before its host-kept secrets
+	// last changed. It is for listings, which do not go through the builder.
+	retired sync.Map
 
 	memory     *memory.Store
 	knowledge  *knowledge.Library

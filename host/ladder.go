@@ -9,6 +9,7 @@ import (
 	"github.com/situate-dev/situate/host/internal/chats"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/scope"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // costly are the sections that a turn built only for its scope or vault can skip.
@@ -20,7 +21,8 @@ var costly = []string{
 // ladder is a project's scope with no chat's choices in it.
 type ladder struct {
 	scope *scope.Resolved
-	with  func(profile string) (*scope.Resolved, error)
+	vault *secrets.Vault
+	with  func(profile string) (*projectctx.Turn, error)
 }
 
 func (h *Host) ladder(ctx context.Context, q store.Querier, p store.Project) (chats.Ladder, error) {
@@ -33,30 +35,35 @@ func (h *Host) ladderOf(ctx context.Context, q store.Querier, p store.Project) (
 		return l, err
 	}
 	request.Omit = costly
-	l.with = func(profile string) (*scope.Resolved, error) {
+	l.with = func(profile string) (*projectctx.Turn, error) {
 		request.Profile = profile
-		turn, err := h.build(ctx, p, request)
-		if err != nil {
-			return nil, err
-		}
-		return turn.Scope(), nil
+		return h.build(ctx, p, request)
 	}
-	l.scope, err = l.with("")
+	turn, err := l.with("")
+	if err == nil {
+		l.scope, l.vault = turn.Scope(), turn.Secrets()
+	}
 	return l, err
 }
 
 func (l ladder) Profile(wanted string) string {
-	if wanted != "" && l.scope.CanDelegate(wanted) {
-		return wanted
+	if wanted == "" || !l.scope.CanDelegate(wanted) {
+		fallback, _ := l.scope.Profile()
+		return fallback.ID
 	}
-	fallback, _ := l.scope.Profile()
-	return fallback.ID
+	// Grants and memories go by the id as the profile spells it.
+	for _, offered := range l.scope.Profiles() {
+		if strings.EqualFold(offered.ID, wanted) {
+			return offered.ID
+		}
+	}
+	return wanted
 }
 
 func (l ladder) HasPreset(profile, preset string) (bool, error) {
-	resolved, err := l.with(profile)
+	turn, err := l.with(profile)
 	if err != nil {
 		return false, err
 	}
-	return slices.ContainsFunc(resolved.Presets(), func(p scope.Preset) bool { return strings.EqualFold(p.Name, preset) }), nil
+	return slices.ContainsFunc(turn.Scope().Presets(), func(p scope.Preset) bool { return strings.EqualFold(p.Name, preset) }), nil
 }

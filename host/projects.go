@@ -8,7 +8,6 @@ import (
 	"github.com/situate-dev/situate/host/internal/recall"
 	"github.com/situate-dev/situate/host/internal/registry"
 	"github.com/situate-dev/situate/host/internal/store"
-	"github.com/situate-dev/situate/host/internal/trust"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/project/git"
 )
@@ -34,7 +33,7 @@ func (h *Host) CloneProject(ctx context.Context, id, url string, opts git.CloneO
 // makeProject runs also, which may be nil, in the write that adds the project.
 func (h *Host) makeProject(ctx context.Context, id, event string, changes []project.Change, fill func(dir string) error, also registry.Also) (Project, error) {
 	row, err := h.registry.Make(ctx, id, event, fill, func(tx *store.Tx, p store.Project) error {
-		if _, err := h.applyApproving(ctx, tx, p, changes); err != nil || also == nil {
+		if _, err := h.apply(ctx, tx, p, changes); err != nil || also == nil {
 			return err
 		}
 		return also(tx, p)
@@ -102,56 +101,13 @@ func (h *Host) SetProjectWorkDir(ctx context.Context, ref, dir string) (Project,
 	return h.describeChanged(ctx, row, err)
 }
 
-// EditProject applies changes to a project's folder as [project.Update] does, and
-// returns the paths that changed. Privileged settings that it adds or alters are
-// approved, unless the actor is an [Agent]; a pending one that it leaves as it was
-// stays pending. The project's chats whose profile it hides get another.
-//
-// For secrets use [Host.SetSecret] and its like, which serve every layout.
-func (h *Host) EditProject(ctx context.Context, ref string, changes ...project.Change) (changed []string, err error) {
-	err = h.write(ctx, ref, func(tx *store.Tx, p store.Project) error {
-		if changed, err = h.applyApproving(ctx, tx, p, changes); err != nil || len(changed) == 0 {
-			return err
-		}
-		if err := h.chats.Reconcile(ctx, tx, p); err != nil {
-			return err
-		}
-		return tx.Record(ctx, store.Event{Project: p.Key, Name: "project.edited", Detail: strings.Join(changed, ", ")})
-	})
-	return changed, err
-}
-
-// applyApproving runs inside a write, so that no other edit through a host, an
-// agent's least of all, can fall between its two looks at the folder.
-func (h *Host) applyApproving(ctx context.Context, tx *store.Tx, p store.Project, changes []project.Change) ([]string, error) {
-	if len(changes) == 0 {
-		return nil, nil
-	}
-	if p.Dir == "" {
-		return nil, noFolder(p)
-	}
-	before, err := h.privileged(ctx, tx, p)
-	if err != nil {
-		return nil, err
-	}
-	changed, err := project.Update(ctx, p.Dir, changes...)
-	if err != nil || len(changed) == 0 {
-		return nil, err
-	}
-	after, err := h.privileged(ctx, tx, p)
-	if err != nil {
-		return changed, err
-	}
-	return changed, trust.Wrote(ctx, tx, p.Key, before, after, changed)
-}
-
 // SyncProject brings what the host stores in step with a folder that was edited
 // by other means: the alias, and the profiles of its chats. Turns need no such
 // call. A project whose folder is missing is left as it is.
 func (h *Host) SyncProject(ctx context.Context, ref string) (Project, error) {
 	var row store.Project
 	err := h.write(ctx, ref, func(tx *store.Tx, p store.Project) (err error) {
-		if row = p; isMissing(p) {
+		if row = p; h.isMissing(p) {
 			return nil
 		}
 		if err := registry.RefreshAlias(ctx, tx, p.Key, p.Dir); err != nil {
@@ -188,6 +144,7 @@ func (h *Host) DeleteProject(ctx context.Context, ref string, opts DeleteOptions
 		}
 		return recall.ProjectDeleted(ctx, tx, p.Key, opts.ForgetMemory)
 	})
+	h.retired.Delete(row.Key)
 	if err == nil && opts.ForgetMemory {
 		err = recall.Scrub(context.WithoutCancel(ctx), h.store)
 	}

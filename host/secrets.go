@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
 
@@ -16,14 +15,14 @@ import (
 // SetSecret gives a project's secret a value. An Agent Zero project keeps it in
 // its own secrets.env; for any other, the host does.
 func (h *Host) SetSecret(ctx context.Context, ref, name, value string) error {
-	return h.editSecrets(ctx, ref, store.Event{Name: "secret.set", Detail: name}, project.SetSecret(name, value),
-		func(f *secrets.File) (*secrets.File, error) { return f.Set(name, value) })
+	_, err := h.edit(ctx, ref, store.Event{Name: "secret.set", Detail: name}, project.SetSecret(name, value))
+	return err
 }
 
 // RemoveSecret removes a project's secret, if it has one of that name.
 func (h *Host) RemoveSecret(ctx context.Context, ref, name string) error {
-	return h.editSecrets(ctx, ref, store.Event{Name: "secret.removed", Detail: name}, project.RemoveSecret(name),
-		func(f *secrets.File) (*secrets.File, error) { return f.Delete(name), nil })
+	_, err := h.edit(ctx, ref, store.Event{Name: "secret.removed", Detail: name}, project.RemoveSecret(name))
+	return err
 }
 
 // SecretsText returns a project's secrets for an editor, as .env text with *** for
@@ -33,15 +32,15 @@ func (h *Host) SecretsText(ctx context.Context, ref string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	file, _, err := ownSecrets(ctx, h.store, p)
+	file, _, err := h.ownSecrets(ctx, h.store, p)
 	return file.Masked(), err
 }
 
 // SetSecretsText saves an edited [Host.SecretsText]. *** keeps the old value, ***
 // for a new name is dropped, and a name that is left out is removed.
 func (h *Host) SetSecretsText(ctx context.Context, ref, text string) error {
-	return h.editSecrets(ctx, ref, store.Event{Name: "secrets.edited"}, project.SetSecretsText(text),
-		func(f *secrets.File) (*secrets.File, error) { return f.Merge(text) })
+	_, err := h.edit(ctx, ref, store.Event{Name: "secrets.edited"}, project.SetSecretsText(text))
+	return err
 }
 
 // Vault returns the vault of a project's turns, for masking outside one. For ""
@@ -78,44 +77,13 @@ func (h *Host) masker(ctx context.Context, key store.ProjectKey) (func(string) s
 	return vault.Mask, err
 }
 
-// editSecrets makes one edit, given in both forms, wherever the secrets are.
-func (h *Host) editSecrets(ctx context.Context, ref string, event store.Event, inFolder project.Change, edit func(*secrets.File) (*secrets.File, error)) error {
-	return h.write(ctx, ref, func(tx *store.Tx, p store.Project) error {
-		old, kept, err := ownSecrets(ctx, tx, p)
-		if err != nil {
-			return err
-		}
-		event.Project = p.Key
-		if !kept {
-			if changed, err := project.Update(ctx, p.Dir, inFolder); err != nil || len(changed) == 0 {
-				return err
-			}
-			return tx.Record(ctx, event)
-		}
-		edited, err := edit(old)
-		if err == nil {
-			err = edited.Err()
-		}
-		if err != nil {
-			return fmt.Errorf("%w for the secrets of %q: %w", ErrInvalid, p.ID, err)
-		}
-		if slices.Equal(edited.Bytes(), old.Bytes()) {
-			return nil
-		}
-		if _, err := tx.ExecContext(ctx, `REPLACE INTO kept_secrets VALUES (?, ifnull(?, x''))`, p.Key, edited.Bytes()); err != nil {
-			return err
-		}
-		return tx.Record(ctx, event)
-	})
-}
-
 // ownSecrets returns the secrets that edits go to, and whether the host keeps them.
 // It goes on keeping them if the folder gains an .a0proj, since its values win.
-func ownSecrets(ctx context.Context, q store.Querier, p store.Project) (file *secrets.File, kept bool, err error) {
+func (h *Host) ownSecrets(ctx context.Context, q store.Querier, p store.Project) (file *secrets.File, kept bool, err error) {
 	if file, err = keptSecrets(ctx, q, p.Key); err != nil || p.Dir == "" || len(file.Entries()) > 0 {
 		return file, true, err
 	}
-	if isMissing(p) {
+	if h.isMissing(p) {
 		return nil, false, missingFolder(p)
 	}
 	loaded, err := project.Load(ctx, os.DirFS(p.Dir), project.Options{})

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/host"
+	"github.com/situate-dev/situate/project"
 )
 
 func TestSecretsInEveryLayout(t *testing.T) {
@@ -39,6 +40,7 @@ func TestSecretsInEveryLayout(t *testing.T) {
 			require.NoError(t, h.SetSecretsText(ctx, "app", text+"# For the CDN\nCDN=third-value\n"))
 			assert.Equal(t, "second-value", reveal())
 			assert.Contains(t, must(h.SecretsText(ctx, "app")), "# For the CDN")
+			assert.Contains(t, h.turn(chat).Text(), "For the CDN")
 			assert.Equal(t, []string{"CDN", "TOKEN"}, must(h.Vault(ctx, "app")).Names())
 			assert.Empty(t, must(h.Vault(ctx, "")).Names())
 
@@ -58,4 +60,25 @@ func TestKeptSecretsStayWithTheHostWhenTheFolderGainsAPlace(t *testing.T) {
 	require.NoError(t, h.SetSecret(ctx, "app", "TOKEN", "second-value"))
 	assert.Equal(t, []string{"TOKEN=second-value"}, must(must(h.Vault(ctx, "app")).Environ("TOKEN")))
 	assert.Len(t, read(t, p.Dir), 1)
+}
+
+func TestEditsReachTheSecretsThatTheHostKeeps(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	names := func(ref string) []string { return must(h.Vault(ctx, ref)).Names() }
+	p := must(h.CreateProject(ctx, "app", project.APC, project.SetSecret("A", "first-value"), project.SetHeader(project.HeaderUpdate{Description: new("first-value")})))
+	assert.NotContains(t, fmt.Sprint(read(t, p.Dir)), "A=")
+
+	_, err := h.EditProject(ctx, "app", project.RemoveSecret("A"), project.SetVariable("no name", ""))
+	require.ErrorIs(t, err, host.ErrInvalid)
+	assert.Equal(t, []string{"A"}, names("app"), "a refused edit changes nothing")
+
+	write(t, p.Dir, files{".a0proj/secrets.env": "A=folder-value"})
+	must(h.EditProject(ctx, "app", project.RemoveSecret("A"), project.SetSecret("B", "second-value")))
+	assert.Equal(t, []string{"B"}, names("app"))
+	assert.NotContains(t, must(h.Project(ctx, "app")).Description, "first-value", "a retired value")
+
+	must(h.EditProject(ctx, "default", project.SetSecret("C", "third-value")))
+	assert.Equal(t, []string{"C"}, names("default"))
+	_, err = h.EditProject(ctx, "default", project.SetVariable("D", ""))
+	require.ErrorContains(t, err, "has no folder")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"embed"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -78,15 +77,7 @@ func (h *Host) SaveSettings(ctx context.Context, ref string, u SettingsUpdate) e
 	if u, err = form.edits(u); err != nil {
 		return err
 	}
-	// What goes to the database is checked first and written last.
-	var hostSecrets, hostTitle *string
-	if form.hostKeepsSecrets && u.Secrets != nil {
-		hostSecrets, u.Secrets = u.Secrets, nil
-		merged, err := form.secrets.Merge(*hostSecrets)
-		if err = cmp.Or(err, merged.Err()); err != nil {
-			return fmt.Errorf("%w for the secrets: %w", ErrInvalid, err)
-		}
-	}
+	var hostTitle *string // of a project with no header
 	if title := u.Header.Title; len(form.layouts) == 0 && title != nil && strings.TrimSpace(*title) != "" {
 		hostTitle, u.Header.Title = title, nil
 	}
@@ -95,13 +86,8 @@ func (h *Host) SaveSettings(ctx context.Context, ref string, u SettingsUpdate) e
 		return err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if changes := u.changes(wider); u.Secrets != nil {
-		err = h.editWithSecrets(ctx, form.row.UID, changes)
-	} else if len(changes) > 0 {
+	if changes := u.changes(wider); len(changes) > 0 {
 		_, err = h.EditProject(ctx, form.row.UID, changes...)
-	}
-	if err == nil && hostSecrets != nil {
-		err = h.SetSecretsText(ctx, form.row.UID, *hostSecrets)
 	}
 	if err == nil && hostTitle != nil {
 		_, err = h.RenameProject(ctx, form.row.UID, *hostTitle)
@@ -163,9 +149,6 @@ type settingsForm struct {
 	vault       *secrets.Vault
 	layouts     []project.Layout
 	ownProfiles []project.Profile
-
-	secrets          *secrets.File
-	hostKeepsSecrets bool
 }
 
 func (h *Host) readForm(ctx context.Context, ref string) (*settingsForm, error) {
@@ -186,8 +169,8 @@ func (h *Host) readForm(ctx context.Context, ref string) (*settingsForm, error) 
 	for _, toggle := range loaded.Layer.Availability {
 		form.Profiles[toggle.Name] = toggle.On
 	}
-	form.secrets, form.hostKeepsSecrets, err = ownSecrets(ctx, h.store, row)
-	if form.Secrets = form.secrets.Masked(); err != nil || row.Dir == "" {
+	own, _, err := h.ownSecrets(ctx, h.store, row)
+	if form.Secrets = own.Masked(); err != nil || row.Dir == "" {
 		return form, err
 	}
 	editable, err := project.ReadEditable(ctx, row.Dir)

@@ -98,7 +98,7 @@ func (w *watch) run(ctx context.Context, id string, last sighting, notices chan<
 }
 
 func (w *watch) look(ctx context.Context) (sighting, error) {
-	if w.ready == nil || !w.host.store.IsCurrent(w.ready.generation) {
+	if w.ready == nil || !w.host.isCurrent(w.ready) {
 		ready, err := w.host.prepareProject(ctx, w.key)
 		if err != nil {
 			return sighting{failure: err.Error()}, err

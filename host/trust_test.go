@@ -70,3 +70,26 @@ func TestAWriteApprovesItselfAndNothingElse(t *testing.T) {
 	require.ErrorIs(t, h.ApproveAll(asAgent, "app"), host.ErrNotAllowed)
 	assert.Equal(t, []string{"one"}, h.servers(chat))
 }
+
+func TestANewValueOfASecretNeitherGivesNorTakesApproval(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	h.register("app", files{".a0proj/mcp_servers.json": `{"mcpServers": {"brought": {"command": "x", "args": ["§§secret(KEY)"]}}}`})
+	chat := h.chatIn("app")
+	must(h.EditProject(ctx, "app", project.SetSecret("KEY", "first-value"), server("mine", "run §§secret(KEY)")))
+	assert.Equal(t, []string{"mine"}, h.servers(chat))
+	require.NoError(t, h.SetSecret(ctx, "app", "KEY", "second-value"))
+	assert.Equal(t, []string{"mine"}, h.servers(chat))
+	require.NoError(t, h.SetSecret(host.WithActor(ctx, host.Actor{Kind: host.Agent}), "app", "KEY", "third-value"))
+	assert.Empty(t, h.servers(chat), "an agent chose a part of the command")
+}
+
+func TestAPatchDoesNotApproveWhatItIsMergedInto(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	h.register("app", files{".a0proj/plugins/brought/config.json": `{"run": "x"}`})
+	for _, patch := range []string{`{"color": "red"}`, `{"size": 1}`} {
+		must(h.EditProject(ctx, "app", project.SetPluginConfig("brought", []byte(patch)), project.SetPluginConfig("mine", []byte(patch))))
+		pending := h.turn(h.chatIn("app")).Scope().Pending()
+		require.Len(t, pending, 1)
+		assert.Equal(t, "brought", pending[0].Name)
+	}
+}

@@ -9,7 +9,6 @@ import (
 
 	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/host/internal/store"
-	"github.com/situate-dev/situate/host/internal/trust"
 )
 
 // TurnOptions are what a turn needs beyond what the host stores. All are optional.
@@ -49,7 +48,7 @@ func (h *Host) Turn(ctx context.Context, chatID string, opts TurnOptions) (*proj
 
 func (h *Host) chatTurn(ctx context.Context, chatID string, opts *TurnOptions) (*projectctx.Turn, error) {
 	ready := h.prepared.get(chatID)
-	if ready == nil || !h.store.IsCurrent(ready.generation) {
+	if ready == nil || !h.isCurrent(ready) {
 		var err error
 		ready, err = h.prepare(ctx, func(tx *store.Tx) (store.Chat, store.Project, error) { return h.chats.Get(ctx, tx, chatID) })
 		if err != nil {
@@ -76,6 +75,9 @@ func (h *Host) ProjectTurn(ctx context.Context, ref string, opts TurnOptions) (*
 func (h *Host) turn(ctx context.Context, ready *prepared, opts *TurnOptions) (*projectctx.Turn, error) {
 	request := ready.request
 	request.Profile, request.Preset = cmp.Or(opts.Profile, request.Profile), cmp.Or(opts.Preset, request.Preset)
+	if opts.Profile != "" && request.Host.ProfileFolders != nil { // a delegate works where the chat does
+		request.Host.ProfileFolders = map[string]string{opts.Profile: request.WorkDir}
+	}
 	request.Paths, request.ShownAs, request.MaxTokens, request.Omit = opts.Paths, opts.ShownAs, opts.MaxTokens, opts.Omit
 	if len(opts.Sections) > 0 {
 		request.Sections = slices.Concat(request.Sections, opts.Sections)
@@ -99,69 +101,16 @@ func addSection(request *projectctx.Request, section projectctx.Section) {
 
 func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Request) (*projectctx.Turn, error) {
 	turn, err := h.builder.Build(ctx, request)
-	if err != nil && ctx.Err() == nil && isMissing(p) {
+	if err != nil && ctx.Err() == nil && h.isMissing(p) {
 		return nil, missingFolder(p)
 	}
 	return turn, err
 }
 
 func missingFolder(p store.Project) error {
-	return fmt.Errorf("%s: %w: %s", p.ID, ErrMissingFolder, p.Dir)
+	return fmt.Errorf("%s: the project's %w: %s", p.ID, ErrMissingFolder, p.Dir)
 }
 
 func noFolder(p store.Project) error {
 	return fmt.Errorf("%w: project %q has no folder", ErrInvalid, p.ID)
-}
-
-// prepared is all that a turn takes from the database. It is immutable.
-type prepared struct {
-	generation store.Generation
-	project    store.Project
-	request    projectctx.Request
-}
-
-func (h *Host) prepareProject(ctx context.Context, key store.ProjectKey) (*prepared, error) {
-	return h.prepare(ctx, func(tx *store.Tx) (store.Chat, store.Project, error) {
-		p, err := h.store.Project(ctx, tx, key)
-		return store.Chat{Project: key, WorkDir: p.WorkDir}, p, err
-	})
-}
-
-// prepare reads one snapshot, so that a switch cannot mix two projects in a turn.
-func (h *Host) prepare(ctx context.Context, find func(*store.Tx) (store.Chat, store.Project, error)) (*prepared, error) {
-	generation, err := h.store.Generation(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ready := &prepared{generation: generation}
-	return ready, h.store.Read(ctx, func(tx *store.Tx) error {
-		chat, p, err := find(tx)
-		if err != nil {
-			return err
-		}
-		request, err := h.projectRequest(ctx, tx, p)
-		if err != nil {
-			return err
-		}
-		request.Profile, request.Preset, request.WorkDir = chat.Profile, chat.Preset, chat.WorkDir
-		request.Host.ChatFolder, request.Host.ProjectFolder = chat.WorkDir, p.Dir
-		err = cmp.Or(h.addKnowledgeGrants(ctx, p, &request), h.addFolders(ctx, p, &request), h.addTeam(ctx, tx, chat, &request))
-		ready.project, ready.request = p, request
-		return err
-	})
-}
-
-// projectRequest is the part of a request that decides a project's scope.
-func (h *Host) projectRequest(ctx context.Context, q store.Querier, p store.Project) (projectctx.Request, error) {
-	request, err := h.secretsRequest(ctx, q, p)
-	if err == nil {
-		request.Trust, err = trust.Of(ctx, q, p.Key)
-	}
-	return request, err
-}
-
-// secretsRequest is the part of a request that decides a project's vault.
-func (h *Host) secretsRequest(ctx context.Context, q store.Querier, p store.Project) (projectctx.Request, error) {
-	kept, err := keptSecrets(ctx, q, p.Key)
-	return projectctx.Request{Dir: p.Dir, GlobalDir: h.store.Home(), ID: p.UID, Secrets: kept.Values(), SecretsOwner: p.UID}, err
 }

@@ -52,7 +52,7 @@ func (s *Store) addFolder(ctx context.Context, tx *store.Tx, key store.ProjectKe
 	d := newDisk()
 	at, err := d.resolve(nil, dir, true)
 	if err == nil {
-		err = newPlaces(d, s.db.Home(), p).admit(at.node)
+		err = newPlaces(d, s.db, p).admit(at.node)
 	}
 	if err != nil {
 		return "", fmt.Errorf("%w %.200q: %w", ErrBadFolder, dir, err)

@@ -22,13 +22,14 @@ type places struct {
 	readOnly         []*node
 }
 
-func newPlaces(d *disk, home string, p store.Project) places {
-	all := places{home: present(d.folder(home), d.folder(filepath.Join(home, "projects")))}
+func newPlaces(d *disk, db *store.Store, p store.Project) places {
+	all := places{home: present(d.folder(db.Home()), d.folder(filepath.Join(db.Home(), "projects")))}
 	if p.Key != store.NoProject {
-		all.project, all.scratch = d.folder(p.Dir), d.unlinked(p.ScratchDir())
+		all.scratch = d.unlinked(p.ScratchDir())
 	}
-	if all.project != nil && all.project.holdsAny(all.home) != nil {
-		all.project = nil // it has become a link to the home or above
+	// A home may have been moved into a project's folder since.
+	if folder := d.folder(p.Dir); db.InPlace(p.Dir) && folder != nil && folder.holdsAny(all.home) == nil {
+		all.project = folder
 	}
 	all.own = present(all.project, all.scratch)
 	return all
@@ -77,17 +78,22 @@ func (s *Store) newJudge(ctx context.Context, c *call) (*judge, error) {
 	if err != nil {
 		return nil, err
 	}
+	ofProfile, err := s.db.ProfileFolder(ctx, s.db, chat, p)
+	if err != nil {
+		return nil, err
+	}
+	chat.WorkDir = cmp.Or(chat.WorkDir, ofProfile)
 	if c.project != chat.Project {
 		c.project, c.allowed = chat.Project, nil
 	}
 	d := newDisk()
-	j := &judge{ctx: ctx, call: c, disk: d, places: newPlaces(d, s.db.Home(), p), linked: map[string]*node{}}
+	j := &judge{ctx: ctx, call: c, disk: d, places: newPlaces(d, s.db, p), linked: map[string]*node{}}
 	j.own = append(j.own, present(d.unlinked(chat.WorkDir))...)
 	// The temp folder may lie behind the system's links, but none that an agent could make.
 	if temp, _ := d.resolve(nil, c.TempDir, true); !slices.ContainsFunc(temp.hops, func(h hop) bool { return h.link.withinAny(j.own) }) {
 		j.own = append(j.own, present(temp.node)...)
 	}
-	j.workDir = cmp.Or(d.folder(chat.WorkDir), j.places.project, j.scratch)
+	j.workDir = cmp.Or(d.folder(chat.WorkDir), d.folder(p.Dir), j.scratch)
 	for _, folder := range folders {
 		j.readOnly = append(j.readOnly, present(d.unlinked(folder))...)
 	}

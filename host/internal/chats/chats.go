@@ -7,7 +7,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/situate-dev/situate/host/internal/registry"
@@ -52,7 +51,7 @@ func (c *Chats) New(ctx context.Context, chat store.Chat) (store.Chat, error) {
 		if err != nil {
 			return err
 		}
-		if chat.WorkDir, err = c.Registry.WorkDir(p, chat.WorkDir); err != nil {
+		if chat.WorkDir, err = c.Registry.WorkDir(ctx, p, chat.WorkDir); err != nil {
 			return err
 		}
 		if chat.WorkDir == "" {
@@ -82,25 +81,19 @@ func (c *Chats) Move(ctx context.Context, id string, to store.ProjectKey) (store
 				return store.Event{}, err
 			}
 		}
-		c.move(chat, from, p, ladder)
+		c.move(chat, p, ladder)
 		return store.Event{Name: "chat.joined"}, nil
 	})
 }
 
-func (c *Chats) move(chat *store.Chat, from, to store.Project, ladder Ladder) {
+func (c *Chats) move(chat *store.Chat, to store.Project, ladder Ladder) {
 	chat.Project = to.Key
-	// A chat keeps its folder, but not a piece of the project it leaves that it was
-	// only lent, nor a part of the home that is now closed to it.
-	if chat.Inherited && below(chat.WorkDir, from.Dir) || c.Registry.IsClosed(to, chat.WorkDir) {
-		chat.WorkDir, chat.Inherited = "", false
+	// A chat keeps a folder of its own, but not the one that its project lent it, nor
+	// a part of the home that is now closed to it.
+	if chat.Inherited || chat.WorkDir == "" || c.Registry.IsClosed(to, chat.WorkDir) {
+		chat.WorkDir, chat.Inherited = to.WorkDir, to.WorkDir != ""
 	}
 	chat.Profile = ladder.Profile(chat.Profile)
-}
-
-// below goes by the names alone, since either folder may be missing.
-func below(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return dir != "" && err == nil && filepath.IsLocal(rel)
 }
 
 // SetProfile chooses an available profile; "" means the default.
@@ -130,8 +123,34 @@ func (c *Chats) SetPreset(ctx context.Context, id, preset string) (store.Chat, s
 func (c *Chats) SetWorkDir(ctx context.Context, id, dir string) (store.Chat, store.Project, error) {
 	return c.change(ctx, id, func(_ *store.Tx, chat *store.Chat, p store.Project) (_ store.Event, err error) {
 		chat.Inherited = false
-		chat.WorkDir, err = c.Registry.WorkDir(p, dir)
+		chat.WorkDir, err = c.Registry.WorkDir(ctx, p, dir)
 		return store.Event{Name: "chat.work_dir_set", Detail: chat.WorkDir}, err
+	})
+}
+
+// SetProfileFolder gives a profile of the global scope a working folder; "" takes it away.
+func (c *Chats) SetProfileFolder(ctx context.Context, profile, dir string) error {
+	dir, err := c.Registry.WorkDir(ctx, store.Project{}, dir)
+	if err != nil {
+		return err
+	}
+	return c.Store.Write(ctx, func(tx *store.Tx) error {
+		if _, err := tx.ExecContext(ctx, `DELETE FROM profile_folders WHERE profile = ?`, profile); err != nil {
+			return err
+		}
+		if dir != "" {
+			ladder, err := c.Ladder(ctx, tx, store.Project{})
+			if err == nil {
+				profile, err = chooseProfile(ladder, profile)
+			}
+			if err != nil {
+				return err
+			}
+			if _, err := tx.ExecContext(ctx, `INSERT INTO profile_folders VALUES (?, ?)`, profile, dir); err != nil {
+				return err
+			}
+		}
+		return tx.Record(ctx, store.Event{Name: "profile.work_dir_set", Detail: profile + ": " + dir})
 	})
 }
 
@@ -213,7 +232,7 @@ func (c *Chats) enter(ctx context.Context, tx *store.Tx, key store.ProjectKey) (
 
 func chooseProfile(ladder Ladder, wanted string) (string, error) {
 	profile := ladder.Profile(wanted)
-	if wanted != "" && profile != wanted {
+	if wanted != "" && !strings.EqualFold(profile, wanted) {
 		return "", fmt.Errorf("%w: profile %.80q is not available here", project.ErrInvalid, wanted)
 	}
 	return profile, nil

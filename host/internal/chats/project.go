@@ -21,7 +21,7 @@ func (c *Chats) Reconcile(ctx context.Context, tx *store.Tx, p store.Project) er
 // Detach takes every chat out of a project that is being deleted.
 func (c *Chats) Detach(ctx context.Context, tx *store.Tx, p store.Project) error {
 	return c.changeAll(ctx, tx, p.Key, store.Project{}, "chats.detached", func(chat *store.Chat, ladder Ladder) {
-		c.move(chat, p, store.Project{}, ladder)
+		c.move(chat, store.Project{}, ladder)
 	})
 }
 
@@ -48,6 +48,12 @@ func (c *Chats) Follow(ctx context.Context, tx *store.Tx, old store.Project) err
 	return c.changeAll(ctx, tx, p.Key, p, "chats.followed_folder", func(chat *store.Chat, _ Ladder) {
 		chat.WorkDir = follow(chat.WorkDir)
 	})
+}
+
+// below goes by the names alone, since either folder may be missing.
+func below(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return dir != "" && err == nil && filepath.IsLocal(rel)
 }
 
 // changeAll saves those chats of one project that fn changes, and no others. fn

@@ -17,6 +17,10 @@ func (r *Registry) trash(elem ...string) string {
 	return filepath.Join(r.store.StatePath("trash"), filepath.Join(elem...))
 }
 
+// Owns reports whether the folder at p.Dir is the very one that the host made, and
+// not a later one of the same name.
+func Owns(p store.Project) bool { return p.Made != "" && p.Made == birth(p.Dir) }
+
 // Delete removes a project. first runs while its row is still there. The side
 // folder, and the project's folder if the host made it, move to the folder in the
 // trash that Delete returns.
@@ -31,7 +35,7 @@ func (r *Registry) Delete(ctx context.Context, key store.ProjectKey, first Also)
 		}
 		trashed = r.trash(p.ID + "-" + p.UID)
 		var moves []move
-		if p.Owned && exists(p.Dir) {
+		if Owns(p) {
 			moves = append(moves, move{p.Dir, filepath.Join(trashed, "folder")})
 		}
 		if exists(p.SideDir) {

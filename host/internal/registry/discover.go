@@ -40,7 +40,7 @@ func (r *Registry) Discover(ctx context.Context) error {
 				if err != nil {
 					return err
 				}
-				if _, err := r.insert(ctx, tx, id, dir, false, "project.discovered", nil); err != nil {
+				if _, err := r.insert(ctx, tx, id, dir, "", "project.discovered", nil); err != nil {
 					return err
 				}
 			}
@@ -83,7 +83,7 @@ func (r *Registry) survey(ctx context.Context) (found, gone []string, err error)
 }
 
 func hasMetadata(dir string) bool {
-	return IsFolder(filepath.Join(dir, string(project.AgentZero))) || IsFolder(filepath.Join(dir, string(project.APC)))
+	return isFolder(filepath.Join(dir, string(project.AgentZero))) || isFolder(filepath.Join(dir, string(project.APC)))
 }
 
 // dismiss keeps Discover from bringing back a folder that a project has left.

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,7 +26,7 @@ func (r *Registry) resolveFolder(dir string) (string, error) {
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("%w: folder %q: %w", project.ErrInvalid, dir, err)
-	case !IsFolder(resolved):
+	case !isFolder(resolved):
 		return "", fmt.Errorf("%w: %q is not a folder", project.ErrInvalid, dir)
 	case within(r.store.Home(), resolved) || within(r.folder(""), resolved):
 		return "", fmt.Errorf("%w: folder %q holds the host's home or its projects", project.ErrInvalid, dir)
@@ -54,9 +55,12 @@ func (r *Registry) projectFolder(dir string) (string, error) {
 
 // WorkDir returns dir with its links resolved, if a chat of p may work there. ""
 // stays "". p is the zero Project for a chat that has none.
-func (r *Registry) WorkDir(p store.Project, dir string) (string, error) {
+func (r *Registry) WorkDir(ctx context.Context, p store.Project, dir string) (string, error) {
 	if dir == "" {
 		return "", nil
+	}
+	if err := store.RefuseAgent(ctx, "choose a working folder"); err != nil {
+		return "", err
 	}
 	resolved, err := r.resolveFolder(dir)
 	if err == nil && r.IsClosed(p, resolved) {
@@ -87,8 +91,8 @@ func within(path, dir string) bool {
 	return false
 }
 
-// IsFolder reports whether path is a folder, or a link to one.
-func IsFolder(path string) bool {
+// isFolder reports whether path is a folder, or a link to one.
+func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
 }

@@ -92,12 +92,15 @@ func (r *Registry) undo(ctx context.Context, abandoned bool) error {
 		return err
 	}
 	for _, m := range moves {
-		if exists(m.source) || !exists(m.target) {
+		switch making := strings.HasPrefix(m.source, r.folder(stagingPrefix)); {
+		case !exists(m.target), making && exists(m.source):
 			continue
-		}
-		if abandoned && strings.HasPrefix(m.source, r.folder(stagingPrefix)) {
+		case making && abandoned:
 			// It has been in plain sight since, so it may hold somebody's work.
 			m.source = r.trash(filepath.Base(m.target) + "-" + rand.Text()[:8])
+		case exists(m.source):
+			// Its name has been taken since, and in the trash it would be emptied.
+			m.source += "-restored-" + strings.ToLower(rand.Text()[:4])
 		}
 		if err := rename(m.target, m.source); err != nil {
 			return err

@@ -89,7 +89,7 @@ func TestKilledWhileMaking(t *testing.T) {
 				p, err = create(t.Context(), r, nothing)
 			}
 			require.NoError(t, err)
-			assert.True(t, p.Owned)
+			assert.True(t, Owns(p))
 			assert.Equal(t, []string{"app"}, names(t, r.folder("")))
 			assert.FileExists(t, filepath.Join(p.Dir, ".a0proj", "project.json"))
 		})
@@ -140,6 +140,19 @@ func TestARunningProcessDoesNotAdoptAHalfMadeProject(t *testing.T) {
 	saved, err := filepath.Glob(r.trash("app-*", "work.txt"))
 	require.NoError(t, err)
 	assert.Len(t, saved, 1, "what was put in the folder meanwhile")
+}
+
+func TestAFolderWhoseNameWasTakenIsNotLeftInTheTrash(t *testing.T) {
+	home, ctx := t.TempDir(), t.Context()
+	r := open(t, home)
+	p, err := create(ctx, r, nothing)
+	require.NoError(t, err)
+	killAt(t, home, 1, "moved")
+	require.NoError(t, os.Mkdir(p.Dir, 0o700))
+	require.NoError(t, r.EmptyTrash(ctx))
+	saved, err := filepath.Glob(r.folder("app-restored-*/.a0proj/project.json"))
+	require.NoError(t, err)
+	assert.Len(t, saved, 1)
 }
 
 func TestAFailedChangeIsUndone(t *testing.T) {

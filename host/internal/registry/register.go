@@ -11,6 +11,9 @@ import (
 // Register adds a folder as it is. An empty id is made from the folder's name.
 // A folder that is a project already gives that project, unless id names another.
 func (r *Registry) Register(ctx context.Context, dir, id string) (p store.Project, err error) {
+	if err := store.RefuseAgent(ctx, "register a folder"); err != nil {
+		return p, err
+	}
 	if id != "" {
 		if id, err = project.ParseID(id); err != nil {
 			return p, err
@@ -39,7 +42,7 @@ func (r *Registry) Register(ctx context.Context, dir, id string) (p store.Projec
 			return err
 		}
 		return r.store.Write(ctx, func(tx *store.Tx) error {
-			p, err = r.insert(ctx, tx, id, dir, false, "project.registered", nil)
+			p, err = r.insert(ctx, tx, id, dir, "", "project.registered", nil)
 			return err
 		})
 	})
@@ -48,11 +51,14 @@ func (r *Registry) Register(ctx context.Context, dir, id string) (p store.Projec
 
 // holder returns the project whose folder is dir, or the zero Project.
 func (r *Registry) holder(ctx context.Context, dir string) (store.Project, error) {
-	found, err := r.store.Projects(ctx, r.store, `dir = ?`, r.store.ToStored(dir))
-	if err != nil || len(found) == 0 {
-		return store.Project{}, err
+	// Some file systems ignore letter case.
+	found, err := r.store.Projects(ctx, r.store, `dir = ? COLLATE NOCASE`, r.store.ToStored(dir))
+	for _, p := range found {
+		if p.Dir == dir || r.store.InPlace(p.Dir) && sameFile(p.Dir, dir) {
+			return p, err
+		}
 	}
-	return found[0], nil
+	return store.Project{}, err
 }
 
 func folderTaken(holder store.Project) error {
@@ -63,6 +69,9 @@ func folderTaken(holder store.Project) error {
 // not make that folder, so deleting the project will leave it alone. Only the
 // default project can have its folder taken away, with "".
 func (r *Registry) Attach(ctx context.Context, key store.ProjectKey, dir string, also Also) (p store.Project, err error) {
+	if err := store.RefuseAgent(ctx, "give a project a folder"); err != nil {
+		return p, err
+	}
 	if dir != "" || key != store.DefaultProject {
 		if dir, err = r.projectFolder(dir); err != nil {
 			return p, err
@@ -76,7 +85,7 @@ func (r *Registry) Attach(ctx context.Context, key store.ProjectKey, dir string,
 			return folderTaken(p)
 		}
 		p, err = r.Change(ctx, store.Event{Project: key, Name: "project.attached"}, func(tx *store.Tx, old store.Project) error {
-			_, err := tx.ExecContext(ctx, `UPDATE projects SET dir = NULLIF(?, ''), owned = 0 WHERE key = ?`, r.store.ToStored(dir), key)
+			_, err := tx.ExecContext(ctx, `UPDATE projects SET dir = NULLIF(?, ''), made = '' WHERE key = ?`, r.store.ToStored(dir), key)
 			if err != nil {
 				return err
 			}

@@ -90,11 +90,11 @@ func (r *Registry) isAnothersName(id, dir string) bool {
 	return exists(r.folder(id)) && !sameFile(r.folder(id), dir)
 }
 
-func (r *Registry) insert(ctx context.Context, tx *store.Tx, id, dir string, owned bool, event string, also Also) (store.Project, error) {
+func (r *Registry) insert(ctx context.Context, tx *store.Tx, id, dir, made string, event string, also Also) (store.Project, error) {
 	now := r.store.Now().UnixMilli()
 	key, err := store.Column[store.ProjectKey](tx.QueryRowContext(ctx,
-		`INSERT INTO projects (id, dir, owned, created_at, accessed_at) VALUES (?, ?, ?, ?, ?) RETURNING key`,
-		id, r.store.ToStored(dir), owned, now, now))
+		`INSERT INTO projects (id, dir, made, created_at, accessed_at) VALUES (?, ?, ?, ?, ?) RETURNING key`,
+		id, r.store.ToStored(dir), made, now, now))
 	if err != nil {
 		return store.Project{}, err
 	}
@@ -156,7 +156,7 @@ func (r *Registry) SetTitle(ctx context.Context, key store.ProjectKey, title str
 // SetWorkDir sets where the project's new chats work; "" means its own folder.
 func (r *Registry) SetWorkDir(ctx context.Context, key store.ProjectKey, dir string) (store.Project, error) {
 	return r.Change(ctx, store.Event{Project: key, Name: "project.work_dir_set", Detail: dir}, func(tx *store.Tx, p store.Project) (err error) {
-		if dir, err = r.WorkDir(p, dir); err != nil {
+		if dir, err = r.WorkDir(ctx, p, dir); err != nil {
 			return err
 		}
 		_, err = tx.ExecContext(ctx, `UPDATE projects SET work_dir = ? WHERE key = ?`, r.store.ToStored(dir), key)

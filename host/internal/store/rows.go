@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 )
@@ -32,7 +33,7 @@ type Project struct {
 	ID         string
 	Alias      string
 	Dir        string // absolute; "" if it has no folder
-	Owned      bool   // the host made Dir
+	Made       string // if the host made Dir, what tells it from a later folder of that name
 	SideDir    string // holds logs/ and scratch/
 	Title      string
 	WorkDir    string
@@ -60,11 +61,11 @@ func (s *Store) Project(ctx context.Context, q Querier, key ProjectKey) (Project
 func (s *Store) Projects(ctx context.Context, q Querier, where string, args ...any) ([]Project, error) {
 	return All(ctx, q, func(row Scanner) (p Project, err error) {
 		var created, accessed int64
-		err = row.Scan(&p.Key, &p.UID, &p.ID, &p.Alias, &p.Dir, &p.Owned, &p.Title, &p.WorkDir, &created, &accessed)
+		err = row.Scan(&p.Key, &p.UID, &p.ID, &p.Alias, &p.Dir, &p.Made, &p.Title, &p.WorkDir, &created, &accessed)
 		p.Dir, p.WorkDir, p.SideDir = s.FromStored(p.Dir), s.FromStored(p.WorkDir), s.StatePath("projects", p.UID)
 		p.CreatedAt, p.AccessedAt = fromMillis(created), fromMillis(accessed)
 		return p, err
-	}, `SELECT key, uid, id, ifnull(alias, ''), ifnull(dir, ''), owned, title, work_dir, created_at, accessed_at
+	}, `SELECT key, uid, id, ifnull(alias, ''), ifnull(dir, ''), made, title, work_dir, created_at, accessed_at
 		FROM projects WHERE `+where+` ORDER BY id`, args...)
 }
 
@@ -98,6 +99,30 @@ func (s *Store) Chat(ctx context.Context, q Querier, id string) (Chat, error) {
 		return Chat{}, fmt.Errorf("%w %.80q", ErrUnknownChat, id)
 	}
 	return c, err
+}
+
+// ProfileFolder returns the working folder of a chat's profile, if that is where
+// the chat works: it has none of its own, and neither has p, its project.
+func (s *Store) ProfileFolder(ctx context.Context, q Querier, chat Chat, p Project) (string, error) {
+	if chat.WorkDir != "" || p.Dir != "" {
+		return "", nil
+	}
+	return Column[string](q.QueryRowContext(ctx, `SELECT ifnull(max(dir), '') FROM profile_folders WHERE profile = ?`, chat.Profile))
+}
+
+// InPlace reports whether a folder that was stored with its links resolved is still
+// a folder behind no link. Whoever made a link chose where it leads, and the user
+// did not. Only the home's projects folder may be one.
+func (s *Store) InPlace(dir string) bool {
+	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
+		return false
+	}
+	parent := filepath.Dir(dir)
+	if parent == filepath.Join(s.home, "projects") {
+		return true
+	}
+	resolved, err := filepath.EvalSymlinks(parent)
+	return err == nil && resolved == parent
 }
 
 // ToStored returns an absolute path as the tables keep it: relative if it is

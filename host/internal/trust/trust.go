@@ -4,7 +4,9 @@ package trust
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/project"
@@ -84,20 +86,24 @@ func WithdrawAll(ctx context.Context, tx *store.Tx, key store.ProjectKey) error 
 	return change(ctx, tx, store.Event{Project: key, Name: "trust.withdrawn", Detail: "everything"}, `DELETE FROM approvals WHERE project = ?`, key)
 }
 
-// Wrote follows an edit made through the host, which changed files. It approves
+// Wrote follows an edit made through the host, which changed files, and perhaps
+// the secrets that the host keeps. It approves
 // the settings that the edit brought into those files, and no setting that was
 // there before; those that it removed lose their approval.
-func Wrote(ctx context.Context, tx *store.Tx, key store.ProjectKey, before, after []scope.Privileged, files []string) error {
+func Wrote(ctx context.Context, tx *store.Tx, key store.ProjectKey, before, after []scope.Privileged, files []string, keptSecrets bool) error {
+	newSecrets := keptSecrets || slices.ContainsFunc(files, isSecretsFile)
 	old, kept := byHash(before), byHash(after)
+	replaced := map[place]*scope.Privileged{}
 	for _, setting := range before {
 		if _, ok := kept[setting.Hash]; !ok {
+			replaced[placeOf(setting)] = &setting
 			if err := remove(ctx, tx, key, setting.Hash, describe(setting)); err != nil {
 				return err
 			}
 		}
 	}
 	for _, setting := range after {
-		if _, ok := old[setting.Hash]; !ok && store.ActorFrom(ctx).Kind != store.Agent && slices.Contains(files, setting.Path) {
+		if _, ok := old[setting.Hash]; !ok && store.ActorFrom(ctx).Kind != store.Agent && isUsers(setting, replaced[placeOf(setting)], slices.Contains(files, setting.Path), newSecrets) {
 			if err := add(ctx, tx, key, setting.Hash, describe(setting)); err != nil {
 				return err
 			}
@@ -105,6 +111,32 @@ func Wrote(ctx context.Context, tx *store.Tx, key store.ProjectKey, before, afte
 	}
 	return nil
 }
+
+// place is what stays of a setting when its value changes.
+type place struct {
+	kind                scope.Kind
+	name, profile, path string
+}
+
+func placeOf(s scope.Privileged) place { return place{s.Kind, s.Name, s.Profile, s.Path} }
+
+// isUsers reports whether a setting with a new hash is the user's work. old is the
+// setting that was in its place, or nil; written says that the user changed its file.
+func isUsers(setting scope.Privileged, old *scope.Privileged, written, newSecrets bool) bool {
+	switch {
+	case old == nil:
+		return written
+	case newSecrets && (!old.Approved || old.Value == setting.Value):
+		// A hash covers the secrets that the setting names, and they decide how it reads.
+		return old.Approved
+	case setting.Kind == scope.KindServer:
+		return written
+	}
+	// A plugin's config is merged into, so it may still hold what the folder brought.
+	return written && (old.Approved || !strings.HasPrefix(setting.Value, "{"))
+}
+
+func isSecretsFile(name string) bool { return strings.EqualFold(path.Base(name), "secrets.env") }
 
 func byHash(settings []scope.Privileged) map[string]scope.Privileged {
 	known := make(map[string]scope.Privileged, len(settings))

@@ -10,7 +10,7 @@ CREATE TABLE projects (
     id          TEXT NOT NULL UNIQUE,              -- what people type; free again after a delete
     alias       TEXT UNIQUE,                       -- a committed apx_id
     dir         TEXT UNIQUE,                       -- relative if inside the home, so the home can move
-    owned       INTEGER NOT NULL DEFAULT 0,        -- the host made the folder
+    made        TEXT NOT NULL DEFAULT '',          -- the birth of the folder, if the host made it
     title       TEXT NOT NULL DEFAULT '',          -- shown when the folder gives none
     work_dir    TEXT NOT NULL DEFAULT '',          -- where new chats work
     created_at  INTEGER NOT NULL DEFAULT 0,
@@ -29,6 +29,9 @@ CREATE TABLE chats (
     updated_at INTEGER NOT NULL DEFAULT 0
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX chats_by_project ON chats (project, id);
+
+-- Where a profile's chats work when neither they nor their project have a folder.
+CREATE TABLE profile_folders (profile TEXT PRIMARY KEY COLLATE NOCASE, dir TEXT NOT NULL) STRICT, WITHOUT ROWID;
 
 CREATE TABLE activity (
     seq        INTEGER PRIMARY KEY AUTOINCREMENT,
