@@ -470,3 +470,14 @@ func TestExplainAndWhy(t *testing.T) {
 		assert.Equal(t, want != "", hidden, path)
 	}
 }
+
+func TestUsersOfOneFolderKeepTheirTurns(t *testing.T) {
+	b, dir := openBuilder(t, projectctx.Options{}), everySection.Dir(t)
+	ageStamps(t, b, projectctx.Request{Dir: dir})
+	var first []*projectctx.Turn
+	for i := range 2 * 40 {
+		turn := turnOf(t, b, projectctx.Request{Dir: dir, Secrets: map[string]string{"K": fmt.Sprint("value-", i%40)}})
+		first = append(first, turn)
+		require.Same(t, first[i%40], turn)
+	}
+}

@@ -257,7 +257,7 @@ func (g *gathering) readIncludes(ctx context.Context, v *snapshot.View, around s
 		g.stable.Problems = append(g.stable.Problems, diag.Warn(diag.Malformed, from.File(), from.Line, "name_pattern is not used: "+err.Error()))
 		settings.Pattern = include.DefaultPattern
 	}
-	type key struct{}
+	type key uint32
 	type variant struct {
 		pattern, ignore                       string
 		depth, files, fileTokens, totalTokens int
@@ -270,7 +270,7 @@ func (g *gathering) readIncludes(ctx context.Context, v *snapshot.View, around s
 		Matcher: g.matcher, Enclosing: around.ignore, Counter: g.counter, Mask: g.mask(),
 	}
 	now := variant{opts.Pattern, opts.Ignore, opts.MaxDepth, opts.MaxFiles, opts.MaxFileTokens, opts.MaxTotalTokens, g.setting.secrets.vault, around}
-	found, err := snapshot.MemoLatest(ctx, v, key{}, now, func(ctx context.Context, v *snapshot.View) (*include.Result, error) {
+	found, err := snapshot.MemoLatest(ctx, v, key(g.keys.slot()), now, func(ctx context.Context, v *snapshot.View) (*include.Result, error) {
 		return include.Scan(ctx, v, opts)
 	})
 	if err != nil {
@@ -287,14 +287,14 @@ func (g *gathering) readTree(ctx context.Context, v *snapshot.View, around surro
 	if !settings.Enabled || !g.req.wants(SectionTree) {
 		return nil
 	}
-	type key struct{}
+	type key uint32
 	type variant struct {
 		settings project.FileStructure
 		vault    *secrets.Vault
 		around   surroundings
 	}
 	opts := g.treeOptions(g.setting, around)
-	g.volatile.tree, err = snapshot.MemoLatest(ctx, v, key{}, variant{settings, g.setting.secrets.vault, around}, func(ctx context.Context, v *snapshot.View) (*tree.Tree, error) {
+	g.volatile.tree, err = snapshot.MemoLatest(ctx, v, key(g.keys.slot()), variant{settings, g.setting.secrets.vault, around}, func(ctx context.Context, v *snapshot.View) (*tree.Tree, error) {
 		return tree.Build(ctx, v, opts)
 	})
 	return err

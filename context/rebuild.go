@@ -23,16 +23,15 @@ type results struct {
 	vaults  cache[stacked]
 	stables cache[stablePart]
 	turns   cache[builtTurn]
-	// lastTree is that of the latest turn. Older turns go when it changes, since
-	// each holds on to the listings behind its tree.
-	lastTree atomic.Pointer[tree.Tree]
+	// version is the folder's at the latest turn. Older turns go when it changes,
+	// since each holds on to the listings behind its tree.
+	version atomic.Uint64
 }
 
 func (r *results) clear() {
 	r.vaults.clear()
 	r.stables.clear()
 	r.turns.clear()
-	r.lastTree.Store(nil)
 }
 
 // builtTurn is a turn and the folders that it is true of.
@@ -105,8 +104,10 @@ func (b *builder) rebuild(ctx context.Context, req Request, at place, keys cache
 	}
 	g.results.stables.put(keys.stable, stable)
 	if req.FS == nil {
-		if g.volatile.tree != nil && g.results.lastTree.Swap(g.volatile.tree) != g.volatile.tree {
-			g.results.turns.age()
+		for _, seen := range g.readings {
+			if seen.folder == at.files() && g.results.version.Swap(uint64(seen.version)) != uint64(seen.version) {
+				g.results.turns.age()
+			}
 		}
 		g.results.turns.put(keys.turn, built)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/adler32"
 	"io/fs"
 	"maps"
 	"slices"
@@ -33,7 +34,8 @@ type Request struct {
 	// folders' names.
 	ID string
 
-	// Secrets are from the host's own store, and win over those in files.
+	// Secrets are from the host's own store, and win over those in files. With a
+	// project they count as its own, so a global MCP server is not given them.
 	Secrets map[string]string `json:"-"`
 	// SecretsFile is the same as a parsed .env file, whose comments reach the turn.
 	// Secrets win over it.
@@ -129,6 +131,10 @@ type requestKey struct {
 }
 
 type cacheKeys struct{ vault, stable, turn string }
+
+// slot spreads the users of one folder over a few places for their masked tree
+// and includes. A place each would pile up under short-lived secrets.
+func (k cacheKeys) slot() uint32 { return adler32.Checksum([]byte(k.vault)) % 16 }
 
 func (k requestKey) strings() cacheKeys {
 	whole := string(k.whole)

@@ -119,14 +119,19 @@ func (l *Listing) partFor(name string) *Part {
 }
 
 func partIndex[S string | []byte](name S) uint32 {
-	var hash uint32
+	const golden = 0x9e3779b1
+	return caselessHash(name) * golden >> 24 % partsOfLarge
+}
+
+// caselessHash is the same for every spelling of a name. It leaves out what is
+// not ASCII, whose letter case is not one bit.
+func caselessHash[S string | []byte](name S) (hash uint32) {
 	for i := range len(name) {
 		if c := name[i]; c < 0x80 {
 			hash = hash*31 + uint32(c|0x20)
 		}
 	}
-	const golden = 0x9e3779b1
-	return hash * golden >> 24 % partsOfLarge
+	return hash
 }
 
 // with returns a copy in which name is of this kind, or absent.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -133,7 +134,7 @@ func (v *View) Spellings(ctx context.Context, dir, name string) ([]Entry, error)
 	found, err := Memo(ctx, v, key{dir, name}, func(ctx context.Context, v *View) (answer, error) {
 		listing, err := v.List(ctx, dir)
 		var entries []Entry
-		for other, kind := range listing.partFor(name).All() {
+		for other, kind := range v.candidates(dir, listing, name) {
 			if len(other) == len(name) && strings.EqualFold(other, name) {
 				entries = append(entries, Entry{strings.Clone(other), kind})
 			}
@@ -145,6 +146,35 @@ func (v *View) Spellings(ctx context.Context, dir, name string) ([]Entry, error)
 		return nil, err
 	}
 	return found.entries, found.err
+}
+
+// candidates yields the entries that could be a spelling of name. Without an
+// index, reading every file of a folder would take quadratic time.
+func (v *View) candidates(dir string, listing *Listing, name string) iter.Seq2[string, Kind] {
+	const scanned = 128 // entries that are quicker to scan than to index
+	part := listing.partFor(name)
+	if listing.count <= scanned*len(listing.parts) {
+		return part.All()
+	}
+	type key struct {
+		dir  string
+		part uint32
+	}
+	index := Derive(v, key{dir, partIndex(name) % uint32(len(listing.parts))}, *part, func(part Part) map[uint32][]Entry {
+		byHash := map[uint32][]Entry{}
+		for name, kind := range part.All() {
+			hash := caselessHash(name)
+			byHash[hash] = append(byHash[hash], Entry{name, kind})
+		}
+		return byHash
+	})
+	return func(yield func(string, Kind) bool) {
+		for _, entry := range index[caselessHash(name)] {
+			if !yield(entry.Name, entry.Kind) {
+				return
+			}
+		}
+	}
 }
 
 // Split returns the folder ("." at the top) and last element of a clean path.
