@@ -481,3 +481,13 @@ func TestUsersOfOneFolderKeepTheirTurns(t *testing.T) {
 		require.Same(t, first[i%40], turn)
 	}
 }
+
+func TestParsingSplitsNoSecret(t *testing.T) {
+	const value = `front-half #back\thalf`
+	turn := firstTurn(t, projectctx.Request{Secrets: map[string]string{"K": value}, FS: folderOf{
+		".a0proj/variables.env": "BARE=" + value + " # note\nQUOTED=\"" + value + "\"\n",
+		".apc/plans/p.md":       "---\nstatus: active\ntitle: \"" + value + "\"\n---\n",
+	}.FS()})
+	assert.NotContains(t, turn.Text(), "half")
+	assert.Contains(t, turn.Text(), "- BARE=§§secret(K): note\n- QUOTED=§§secret(K)\n")
+}

@@ -181,7 +181,7 @@ func (c *composer) header(g *gathering, own *project.Project, maxFieldBytes int)
 func (c *composer) company(own *project.Project) {
 	c.add(SectionPlans, prompt.Reference, "", func(b *prompt.Block) {
 		for _, plan := range own.Plans {
-			c.entry(b, plan.Title, plan.Path, "")
+			c.entry(b, plan.Reparsed(c.mask).Title, plan.Path, "")
 		}
 	})
 	c.add(SectionOrganization, prompt.Reference, "", func(b *prompt.Block) {

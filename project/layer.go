@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/frontmatter"
+	"github.com/situate-dev/situate/secrets"
 )
 
 // Layer is one folder's say on the scope ladder, unmerged and unapproved: hand
@@ -136,6 +137,19 @@ type Variable struct {
 	Value   string
 	Comment string
 	Source
+
+	typed string // its line, if parsing could split a secret in it
+}
+
+// Reparsed is like [Profile.Reparsed].
+func (v Variable) Reparsed(mask func(string) string) Variable {
+	if masked := mask(v.typed); masked != v.typed {
+		line := secrets.Parse([]byte(masked))
+		if value, ok := line.Values()[v.Name]; ok && value != mask(v.Value) {
+			v.Value, v.Comment = value, line.Entries()[0].Comment
+		}
+	}
+	return v
 }
 
 // Server is one MCP server. Whichever spelling the file used, its Config has

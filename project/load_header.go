@@ -146,12 +146,19 @@ func (l *loader) loadVariables(dir string) {
 	}
 	parsed := text.Parsed(l.Reader, file, "variables", func(f text.File) *secrets.File { return secrets.Parse([]byte(f.Text)) })
 	l.reportIn(file.Path, parsed)
-	values := parsed.Values()
+	if parsed.Err() != nil {
+		return
+	}
+	values, lines := parsed.Values(), strings.Split(file.Text, "\n")
 	for _, entry := range parsed.Entries() {
 		if !l.spend(file.Path, 0) {
 			return
 		}
-		l.p.Layer.Variables = append(l.p.Layer.Variables, Variable{entry.Name, values[entry.Name], entry.Comment, Source{file.Path, entry.Line}})
+		variable := Variable{Name: entry.Name, Value: values[entry.Name], Comment: entry.Comment, Source: Source{file.Path, entry.Line}}
+		if line := lines[entry.Line-1]; strings.ContainsAny(line, `#\`) {
+			variable.typed = line
+		}
+		l.p.Layer.Variables = append(l.p.Layer.Variables, variable)
 	}
 }
 

@@ -193,7 +193,7 @@ func TestLoadTexts(t *testing.T) {
 	assert.Equal(t, []project.Text{{".a0proj/instructions/a.md", "A"}, {".a0proj/instructions/b.yaml", "b: 1"}}, p.InstructionFiles)
 	assert.Equal(t, []project.Text{{".apc/documents/x/y.md", "Y"}}, p.Documents)
 	assert.Equal(t, []project.Text{{".apc/memory.md", "Fixed"}, {"MEMORY.md", "Workspace"}}, p.Notes)
-	assert.Equal(t, []project.Plan{{"Use: this", ".apc/plans/a.md"}, {"c", ".apc/plans/c.md"}}, p.Plans)
+	assert.EqualExportedValues(t, []project.Plan{{Title: "Use: this", Path: ".apc/plans/a.md"}, {Title: "c", Path: ".apc/plans/c.md"}}, p.Plans)
 	assert.Equal(t, []string{
 		"binary .a0proj/instructions/d.pdf:0", "refused .a0proj/instructions/env.md:0",
 		"not-regular .a0proj/instructions/sub:0", "overridden .apc/instructions/a.md:0",
@@ -227,7 +227,7 @@ func TestLoadVariablesAndSecrets(t *testing.T) {
 		".a0proj/secrets.env":   "# For CI\nTOKEN=hunter2\n",
 	}.load(t)
 	assert.Empty(t, p.Diagnostics)
-	assert.Equal(t, []project.Variable{
+	assert.EqualExportedValues(t, []project.Variable{
 		{Name: "REGION", Value: "eu", Comment: "Where we run", Source: project.Source{Path: ".a0proj/variables.env", Line: 2}},
 		{Name: "N", Value: "1", Source: project.Source{Path: ".a0proj/variables.env", Line: 3}},
 	}, p.Layer.Variables)
@@ -342,7 +342,7 @@ func TestLoadSample(t *testing.T) {
 	require.NoError(t, err)
 	assert.Empty(t, p.Diagnostics)
 	assert.Equal(t, "My First APC Project", p.Title)
-	assert.Equal(t, []project.Plan{{"Support response refresh", ".apc/plans/support-response-refresh.md"}}, p.Plans)
+	assert.EqualExportedValues(t, []project.Plan{{Title: "Support response refresh", Path: ".apc/plans/support-response-refresh.md"}}, p.Plans)
 	assert.Empty(t, p.Layer.Credentials())
 }
 

@@ -87,7 +87,7 @@ func (l *loader) loadPlans(dir string) {
 			continue
 		}
 		if doc, ok := l.readMarkdown(entry.Path); ok && strings.EqualFold(doc.String("status"), "active") {
-			l.p.Plans = append(l.p.Plans, Plan{cmp.Or(doc.Prose(keyTitle), stem(entry.Name)), entry.Path})
+			l.p.Plans = append(l.p.Plans, Plan{cmp.Or(doc.Prose(keyTitle), stem(entry.Name)), entry.Path, doc})
 		}
 	}
 }

@@ -1,10 +1,12 @@
 package project
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/frontmatter"
 	"github.com/situate-dev/situate/secrets"
 )
 
@@ -93,6 +95,16 @@ type Text struct {
 type Plan struct {
 	Title string `json:"title"`
 	Path  string `json:"path"`
+
+	keys frontmatter.Document
+}
+
+// Reparsed is like [Profile.Reparsed].
+func (p Plan) Reparsed(mask func(string) string) Plan {
+	if keys, changed := p.keys.Masked(mask); changed {
+		p.Title = cmp.Or(keys.Prose(keyTitle), stem(p.Path))
+	}
+	return p
 }
 
 // Organization is a company's structure.

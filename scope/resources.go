@@ -80,7 +80,8 @@ type Variable struct {
 // Variables returns the winner for each name.
 func (r *Resolved) Variables() []Variable {
 	return mapped(r.variables.sorted(), func(c *contest[*project.Variable]) Variable {
-		return Variable{r.mask(c.value.Name), r.mask(c.value.Value), r.mask(c.value.Comment), c.origin(r.mask)}
+		v := c.value.Reparsed(r.mask)
+		return Variable{r.mask(v.Name), r.mask(v.Value), r.mask(v.Comment), c.origin(r.mask)}
 	})
 }
 
