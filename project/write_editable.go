@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 type Editable struct {
 	Variables string // for SetVariablesText
 	Secrets   string // for SetSecretsText; each value is ***
-	Servers   string // for SetServersText; each literal credential is ***
+	Servers   string // for SetServersText; each literal credential is ***, or <hidden-N> in a comment
 
 	// The names that the Remove changes take, sorted.
 	Documents, InstructionFiles, Skills []string
@@ -96,9 +97,9 @@ func (e *editor) fill(view *Editable) {
 		if fault != nil {
 			return "", faultIn("the file", fault)
 		}
+		doc.MapComments(commentHider(doc, false).Replace)
 		eachHidden(doc, func(_ string, value jsonedit.Node, hidden string) { value.Replace(jsonedit.Of(hidden)) })
-		text = textOf(doc)
-		return commentHider(text, false).Replace(text), nil
+		return textOf(doc), nil
 	})
 	view.Documents = e.names(view, documentsDir, maxFolderDepth, func(_ metadataFolder, name string) string { return name })
 	view.InstructionFiles = e.names(view, instructionsDir, 0, func(_ metadataFolder, name string) string { return name })
@@ -186,32 +187,29 @@ func eachHidden(doc jsonedit.Node, visit func(place string, value jsonedit.Node,
 	})
 }
 
-// inComments returns each // line of a JSON text that holds a credential, as a
-// server that was commented out does, and the credentials.
-func inComments(text string) (lines []string, found credentialList) {
-	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); strings.HasPrefix(line, "//") {
-			before := len(found)
-			if found.scanText(line); len(found) > before {
-				lines = append(lines, line)
-			}
+// inComments returns the credentials in a document's comments, as in a server that
+// was commented out, the longest first.
+func inComments(doc jsonedit.Node) (found credentialList) {
+	doc.MapComments(func(comments string) string {
+		for line := range strings.Lines(strings.ReplaceAll(comments, "*/", "\n")) {
+			found.scanText(strings.TrimSpace(line))
 		}
-	}
-	return lines, found
+		return comments
+	})
+	slices.SortFunc(found, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(found)
 }
 
-// commentHider hides the credentials in text's comments or, with undo, puts them
-// back. A line's number among them tells apart two that look the same when hidden.
-func commentHider(text string, undo bool) *strings.Replacer {
-	lines, found := inComments(text)
-	hide := redactor(found)
+// commentHider hides the credentials in doc's comments or, with undo, puts them
+// back. Each gets a number, since a comment has no place by which to know it.
+func commentHider(doc jsonedit.Node, undo bool) *strings.Replacer {
 	var pairs []string
-	for i, line := range lines {
-		hidden := fmt.Sprintf("%s (hidden %d)", hide.Replace(line), i+1)
+	for i, credential := range inComments(doc) {
+		hidden := fmt.Sprintf("<hidden-%d>", i+1)
 		if undo {
-			line, hidden = hidden, line
+			credential, hidden = hidden, credential
 		}
-		pairs = append(pairs, line, hidden)
+		pairs = append(pairs, credential, hidden)
 	}
 	return strings.NewReplacer(pairs...)
 }

@@ -77,7 +77,8 @@ func SetServersText(text string) Change {
 			if err := restoreHidden(doc, before); err != nil {
 				return "", err
 			}
-			text := commentHider(old, true).Replace(textOf(doc))
+			doc.MapComments(commentHider(before, true).Replace)
+			text := textOf(doc)
 			if sameText(text, old) || sameText(old, "") && strings.Join(strings.Fields(text), "") == strings.Join(strings.Fields(noServers), "") {
 				return old, nil
 			}
@@ -151,14 +152,16 @@ func checkServers(doc, before jsonedit.Node) error {
 // refuseCredentials lets those stay that were there before, so that a file with
 // several can be mended one at a time.
 func refuseCredentials(folder metadataFolder, name, before, after string) error {
+	if folder.layout != APC {
+		return nil
+	}
 	all := func(text string) []string {
-		doc, _ := parseJSONNode(text) // it has just parsed
-		_, commented := inComments(text)
-		return slices.Sorted(slices.Values(append(commented, credentialsIn(doc)...)))
+		doc, _ := editable(text) // it has just parsed
+		return slices.Sorted(slices.Values(append(inComments(doc), credentialsIn(asRead(doc))...)))
 	}
 	old := all(before)
 	isNew := func(credential string) bool { _, found := slices.BinarySearch(old, credential); return !found }
-	if folder.layout == APC && slices.ContainsFunc(all(after), isNew) {
+	if slices.ContainsFunc(all(after), isNew) {
 		return fmt.Errorf("%s: %w; use ${env:NAME} or §§secret(NAME)", name, ErrCredential)
 	}
 	return nil

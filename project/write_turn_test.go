@@ -94,7 +94,7 @@ func TestLoadingAndSavingChangesNoByte(t *testing.T) {
 			a0Header:                                    "// mine\n{\"title\":\" A \",\"color\":null,\"include_agents_md\":\"off\",\"git_url\":\"https://u@example.com/a\",\n\"file_structure\":{\"max_depth\":\"3\"},}",
 			".a0proj/variables.env":                     "# c\nexport a = 'x y' # d\nnot a line\n",
 			".a0proj/secrets.env":                       "# c\nkey=\"made-up-1\"\n# OLD=made-up-0\nmade-up line\nEMPTY=\n",
-			".a0proj/mcp_servers.json":                  "// \"token\": \"made-up-8\"\n// \"token\": \"made-up-9\"\n[{\"name\":\"s\",\"serverUrl\":\"https://example.com/?token=made-up-2\",\"env\":{\"PORT\":1,\"PIN_PASSWORD\":123456},\"disabled\":\"no\"},\n]",
+			".a0proj/mcp_servers.json":                  "// \"token\": \"made-up-8\"\n// \"token\": \"made-up-9\"\n[{\"name\":\"s\",\"serverUrl\":\"https://example.com/?token=made-up-2\",\"env\":{\"PORT\":1,\"PIN_PASSWORD\":123456},/* token=made-up-7*/\"disabled\":\"no\"}, // was API_KEY=made-up-6\n]",
 			".a0proj/agents.json":                       `{"a":false,"b":{"enabled":"yes"}}`,
 			".a0proj/agents/a/agent.yaml":               "title:   'A'\ncontext: >\n  folded\n  text\ntools: a, b\n",
 			".a0proj/agents/a/prompts/p.md":             "One\nTwo",

@@ -136,11 +136,12 @@ func asFrontMatter(value node) string {
 }
 
 func frontValue(doc frontmatter.Document, key profileKey) node {
-	if doc.String(key.name) == "" {
+	switch {
+	case doc.String(key.name) == "":
 		return node{}
-	} else if key.name == keyDescription {
+	case key.name == keyDescription:
 		return node{kind: stringNode, text: doc.Prose(key.name)}
-	} else if key.value.kind != listNode {
+	case key.value.kind != listNode:
 		return node{kind: stringNode, text: doc.String(key.name)}
 	}
 	list := node{kind: listNode}

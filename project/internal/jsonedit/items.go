@@ -75,6 +75,22 @@ func (n Node) add(key string, to Node) {
 	*n.lead(n.Len() - 1), *n.tail() = slices.Concat(remarks, []byte(space)), closing
 }
 
+// MapComments replaces each run of comments in n, with the space around it, by
+// what edit makes of it.
+func (n Node) MapComments(edit func(string) string) {
+	for value := range n.value.All() {
+		extras := []*hujson.Extra{&value.BeforeExtra, &value.AfterExtra}
+		if item := (Node{value: value}); item.Kind() == '{' || item.Kind() == '[' {
+			extras = append(extras, item.tail())
+		}
+		for _, extra := range extras {
+			if text, _ := comments(*extra); len(text) > 0 {
+				*extra = hujson.Extra(edit(string(*extra)))
+			}
+		}
+	}
+}
+
 // format lays out a new value that starts on a line with the given indentation.
 func (s style) format(to Node, indent string, oneLine bool) hujson.ValueTrimmed {
 	s.oneLine = oneLine
