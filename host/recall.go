@@ -27,12 +27,19 @@ func (h *Host) addKnowledgeGrants(ctx context.Context, p store.Project, request 
 	return err
 }
 
-// recallSection searches as the profile, and in the collections, that the ladder
-// gives request.
-func (h *Host) recallSection(ctx context.Context, p store.Project, request projectctx.Request, opts *TurnOptions) (projectctx.Section, error) {
-	turn, err := h.build(ctx, p, request)
+// addRecall searches as the profile, and in the collections, that the ladder gives request.
+func (h *Host) addRecall(ctx context.Context, p store.Project, request *projectctx.Request, opts *TurnOptions) error {
+	if slices.Contains(opts.Omit, SectionRecall) {
+		// Named all the same, or the builder would warn that there is none to omit.
+		request.Sections = append(slices.Clip(request.Sections), projectctx.Section{Name: SectionRecall})
+		return nil
+	}
+	if opts.Message == "" {
+		return nil
+	}
+	turn, err := h.build(ctx, p, *request)
 	if err != nil {
-		return projectctx.Section{}, err
+		return err
 	}
 	// The scope's names are masked, and a profile or collection may be called what
 	// a password is.
@@ -45,6 +52,8 @@ func (h *Host) recallSection(ctx context.Context, p store.Project, request proje
 		Project: p.Key, Agent: profile, Message: opts.Message, Counter: h.opts.Builder.Counter, Budget: opts.RecallTokens,
 		Collections: slices.Concat(request.Host.ProjectCollections, request.Host.ProfileCollections[profile]),
 	}
-	text, _, err := recall.Section(ctx, h.memory, h.knowledge, wanted)
-	return projectctx.Section{Name: SectionRecall, Text: text, Reference: true}, err
+	text, problems, err := recall.Section(ctx, h.memory, h.knowledge, wanted)
+	addSection(request, projectctx.Section{Name: SectionRecall, Text: text, Reference: true})
+	request.Diagnostics = slices.Concat(request.Diagnostics, problems)
+	return err
 }

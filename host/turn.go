@@ -82,12 +82,8 @@ func (h *Host) turn(ctx context.Context, ready *prepared, opts *TurnOptions) (*p
 	if len(opts.Sections) > 0 {
 		request.Sections = slices.Concat(request.Sections, opts.Sections)
 	}
-	if opts.Message != "" && !slices.Contains(opts.Omit, SectionRecall) {
-		found, err := h.recallSection(ctx, ready.project, request, opts)
-		if err != nil {
-			return nil, err
-		}
-		addSection(&request, found)
+	if err := h.addRecall(ctx, ready.project, &request, opts); err != nil {
+		return nil, err
 	}
 	return h.build(ctx, ready.project, request)
 }

@@ -19,6 +19,8 @@ const (
 	defaultBudget = 1500
 	// candidates is how many passages, and how many facts, compete for the budget.
 	candidates = 5
+	// namedFiles is how many files that are not searched a turn names.
+	namedFiles = 5
 	// leastExcerpt is the fewest bytes worth showing of a text that does not fit.
 	leastExcerpt = 80
 
@@ -71,7 +73,25 @@ func Section(ctx context.Context, memories *memory.Store, library *knowledge.Lib
 		r.Counter = tokens.CL100K()
 	}
 	text, cuts := fit(items, r.Counter, cmp.Or(r.Budget, defaultBudget))
-	return text, diag.Sorted(documents.Diagnostics, remembered.Diagnostics, cuts), nil
+	return text, diag.Sorted(firstFiles(documents.Diagnostics), remembered.Diagnostics, cuts), nil
+}
+
+// firstFiles keeps a folder full of pictures from filling every turn with their names.
+func firstFiles(all []diag.Diagnostic) (kept []diag.Diagnostic) {
+	files := 0
+	for _, d := range all {
+		ofFile := d.Path != "" && !strings.HasSuffix(d.Path, ":.") // and not the embedder or a whole collection
+		if ofFile {
+			files++
+		}
+		if !ofFile || files <= namedFiles {
+			kept = append(kept, d)
+		}
+	}
+	if files > namedFiles {
+		kept = append(kept, diag.Skip(diag.Limit, "", 0, fmt.Sprintf("%d more knowledge files were skipped or damaged", files-namedFiles)))
+	}
+	return kept
 }
 
 func factItem(f memory.Fact) item {
