@@ -35,6 +35,8 @@ import (
 // ErrUnknownCollection means that no collection has the name.
 var ErrUnknownCollection = errors.New("unknown collection")
 
+const manageCollections = "define, remove or grant a collection"
+
 // Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped. The path
 // of a collection's file starts with the collection's name and a colon.
 type Diagnostic = diag.Diagnostic
@@ -71,6 +73,9 @@ func (l *Library) Close() error { return l.warm.watcher.Close() }
 // Define makes dir the folder of a collection, new or not. A name has up to 64 of
 // a-z, 0-9, "-" and "_". Nobody can search a collection until it is granted.
 func (l *Library) Define(ctx context.Context, name, dir string) error {
+	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
+		return err
+	}
 	if name == "" || len(name) > 64 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 		return fmt.Errorf(`collection name %.80q is not 1 to 64 of a-z, 0-9, "-" and "_"`, name)
 	}
@@ -116,6 +121,9 @@ func contains(dir, path string) bool {
 
 // Remove drops a collection with its grants and its index. Its folder is left alone.
 func (l *Library) Remove(ctx context.Context, name string) error {
+	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
+		return err
+	}
 	return l.db.Write(ctx, func(tx *store.Tx) error {
 		if _, err := l.collection(ctx, tx, name); err != nil {
 			return err
@@ -182,6 +190,9 @@ func (l *Library) SetProfileGrants(ctx context.Context, profile string, collecti
 }
 
 func setGrants[H store.ProjectKey | string](ctx context.Context, l *Library, column string, holder H, collections []string, event store.Event) error {
+	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
+		return err
+	}
 	table := "knowledge_" + column + "_grants"
 	return l.db.Write(ctx, func(tx *store.Tx) error {
 		if _, err := tx.ExecContext(ctx, `DELETE FROM `+table+` WHERE `+column+` = ?`, holder); err != nil {

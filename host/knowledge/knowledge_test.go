@@ -325,6 +325,15 @@ func TestSearchCoversExactlyWhatIsGranted(t *testing.T) {
 	assert.Len(t, list, 3)
 }
 
+func TestAnAgentGivesItselfNoCollection(t *testing.T) {
+	f, ctx := newFixture(t), store.WithActor(t.Context(), store.Actor{Kind: store.Agent})
+	dir := f.define("legal", "topic")
+	for _, err := range []error{f.Define(ctx, "x", dir), f.Remove(ctx, "legal"), f.SetProjectGrants(ctx, "a", "legal"), f.SetProfileGrants(ctx, "p", "legal")} {
+		require.ErrorIs(t, err, store.ErrNotAllowed)
+	}
+	assert.Empty(t, f.texts(f.open("a", "p"), "topic"))
+}
+
 func TestDefineRefusesBadInput(t *testing.T) {
 	f := newFixture(t)
 	for want, c := range map[string]knowledge.Collection{

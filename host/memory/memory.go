@@ -121,6 +121,9 @@ func (s *Store) SetAgentEnabled(ctx context.Context, agent string, on bool) erro
 }
 
 func (s *Store) setSwitch(ctx context.Context, agent string, on bool) error {
+	if err := store.RefuseAgent(ctx, "turn memory on or off"); err != nil {
+		return err
+	}
 	query, event := `INSERT OR IGNORE INTO memory_off VALUES (?)`, "memory.disabled"
 	if on {
 		query, event = `DELETE FROM memory_off WHERE agent = ?`, "memory.enabled"
@@ -144,9 +147,10 @@ func switches(ctx context.Context, q store.Querier, agent string) (global, own b
 }
 
 // Move takes a fact that from sees to a level of to, which may be in another
-// project or in none. The text is masked with the secrets of both.
+// project or in none. The text is masked with the secrets of both. An agent actor can
+// do no more than with [Handle.Move].
 func (s *Store) Move(ctx context.Context, id int64, from, to *Handle, level Level) (Fact, error) {
-	return s.move(ctx, id, from, to, level, true)
+	return s.move(ctx, id, from, to, level, store.ActorFrom(ctx).Kind != store.Agent)
 }
 
 func (s *Store) move(ctx context.Context, id int64, from, to *Handle, level Level, byHost bool) (moved Fact, err error) {

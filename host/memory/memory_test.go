@@ -285,6 +285,16 @@ func TestMove(t *testing.T) {
 	assert.Equal(t, []string{"twin"}, f.list(h))
 }
 
+func TestAnAgentLacksTheHostsPowers(t *testing.T) {
+	f, ctx := newFixture(t, nil), store.WithActor(t.Context(), store.Actor{Kind: store.Agent})
+	a, b := f.open("a", ""), f.open("b", "")
+	_, err := f.Move(ctx, f.remember(a, "", "ours").ID, a, b, "")
+	require.ErrorIs(t, err, memory.ErrHostOnly)
+	assert.Empty(t, f.list(b))
+	require.ErrorIs(t, f.SetEnabled(ctx, false), store.ErrNotAllowed)
+	require.ErrorIs(t, f.SetAgentEnabled(ctx, "maya", true), store.ErrNotAllowed)
+}
+
 func TestSwitches(t *testing.T) {
 	f, ctx := newFixture(t, nil), t.Context()
 	h := f.open("a", "maya")
