@@ -20,6 +20,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/situate-dev/situate/host/internal/search"
@@ -59,7 +60,7 @@ const (
 // Scope is what a Handle is bound to.
 type Scope struct {
 	Project string // a project's id; "" means none
-	Agent   string // "" means none
+	Agent   string // a profile's id, in any letter case; "" means none
 }
 
 // Note is something to remember.
@@ -102,7 +103,7 @@ func (s *Store) Open(ctx context.Context, scope Scope) (*Handle, error) {
 
 // Bind is Open for package host, which knows projects by key.
 func (s *Store) Bind(project store.ProjectKey, agent string) *Handle {
-	return &Handle{store: s, project: project, agent: agent}
+	return &Handle{store: s, project: project, agent: strings.ToLower(agent)}
 }
 
 // SetEnabled is the global switch, which starts on. While it is off, handles
@@ -117,7 +118,7 @@ func (s *Store) SetAgentEnabled(ctx context.Context, agent string, on bool) erro
 	if agent == "" {
 		return errors.New("no agent was named")
 	}
-	return s.setSwitch(ctx, agent, on)
+	return s.setSwitch(ctx, strings.ToLower(agent), on)
 }
 
 func (s *Store) setSwitch(ctx context.Context, agent string, on bool) error {
@@ -138,7 +139,7 @@ func (s *Store) setSwitch(ctx context.Context, agent string, on bool) error {
 
 // Enabled reports the global switch, and that of an agent's own memory.
 func (s *Store) Enabled(ctx context.Context, agent string) (global, own bool, err error) {
-	return switches(ctx, s.db, agent)
+	return switches(ctx, s.db, strings.ToLower(agent))
 }
 
 func switches(ctx context.Context, q store.Querier, agent string) (global, own bool, err error) {

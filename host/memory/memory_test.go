@@ -295,6 +295,14 @@ func TestAnAgentLacksTheHostsPowers(t *testing.T) {
 	require.ErrorIs(t, f.SetAgentEnabled(ctx, "maya", true), store.ErrNotAllowed)
 }
 
+func TestAnAgentIsNamedInAnyLetterCase(t *testing.T) {
+	f := newFixture(t, nil)
+	f.remember(f.open("a", "Developer"), memory.Agent, "mine")
+	assert.Equal(t, []string{"mine"}, f.list(f.open("a", "developer")))
+	require.NoError(t, f.SetAgentEnabled(t.Context(), "DEVELOPER", false))
+	assert.Empty(t, f.list(f.open("a", "developer")))
+}
+
 func TestSwitches(t *testing.T) {
 	f, ctx := newFixture(t, nil), t.Context()
 	h := f.open("a", "maya")
