@@ -138,6 +138,11 @@ func (h *Host) DeleteProject(ctx context.Context, ref string, opts DeleteOptions
 	if err != nil {
 		return "", err
 	}
+	if !opts.ForgetMemory {
+		// Its memory outlives the secrets that mask it. If they are lost already, that
+		// must not keep the project from being deleted.
+		_, _ = h.memory.Remask(ctx, row.UID)
+	}
 	trashed, err = h.registry.Delete(ctx, row.Key, func(tx *store.Tx, p store.Project) error {
 		if err := h.chats.Detach(ctx, tx, p); err != nil {
 			return err

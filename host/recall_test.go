@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/host"
+	"github.com/situate-dev/situate/host/memory"
 )
 
 type brokenEmbedder struct{}
@@ -43,4 +45,15 @@ func TestATurnSaysWhatRecallLeftOut(t *testing.T) {
 
 	omitted := must(h.Turn(ctx, chat, host.TurnOptions{Message: aboutRefunds.Message, Omit: []string{host.SectionRecall}}))
 	assert.Equal(t, h.turn(chat).Diagnostics(), omitted.Diagnostics())
+}
+
+func TestAnOrphanKeepsNoSecretOfItsProject(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	h.create("alpha")
+	must(must(h.Memory().Open(ctx, memory.Scope{Project: "alpha"})).Remember(ctx, memory.Note{Text: "Log in with swordfish."}))
+	require.NoError(t, h.SetSecret(ctx, "alpha", "KEY", "swordfish"))
+	must(h.DeleteProject(ctx, "alpha", host.DeleteOptions{}))
+	var exported strings.Builder
+	require.NoError(t, h.Memory().ExportOrphan(ctx, &exported, must(h.Memory().Orphans(ctx))[0]))
+	assert.Contains(t, exported.String(), "Log in with §§secret(KEY).")
 }

@@ -49,10 +49,14 @@ func (h *Handle) Export(ctx context.Context, w io.Writer, level Level) error {
 	return v.export(ctx, h.store.db, w, []search.Shelf{shelf})
 }
 
+func allIDs(ctx context.Context, q store.Querier, shelves []search.Shelf) ([]int64, error) {
+	return store.All(ctx, q, store.Column[int64],
+		`SELECT id FROM search_texts WHERE shelf IN (SELECT value FROM json_each(?)) ORDER BY id`, search.List(shelves))
+}
+
 // export reads in batches, so that a slow writer keeps no transaction open.
 func (v view) export(ctx context.Context, db *store.Store, w io.Writer, shelves []search.Shelf) error {
-	ids, err := store.All(ctx, db, store.Column[int64],
-		`SELECT id FROM search_texts WHERE shelf IN (SELECT value FROM json_each(?)) ORDER BY id`, search.List(shelves))
+	ids, err := allIDs(ctx, db, shelves)
 	if err != nil {
 		return err
 	}

@@ -351,6 +351,29 @@ func TestMasking(t *testing.T) {
 	assert.NotContains(t, fmt.Sprint(found, f.list(h), exported.String(), f.remember(h, "", "swordfish")), "swordfish")
 }
 
+func TestRemaskTakesALaterSecretOutOfTheFiles(t *testing.T) {
+	f := newFixture(t, nil)
+	h := f.open("a", "maya")
+	for _, level := range []memory.Level{memory.Project, memory.Agent} {
+		f.remember(h, level, "login xylophone")
+	}
+	f.remember(h, "", "login other")
+	f.secrets[f.a] = "xylophone"
+	before, err := h.List(t.Context(), memory.Page{})
+	require.NoError(t, err)
+	require.True(t, f.onDisk("xylophone"))
+
+	changed, err := f.Remask(t.Context(), "a")
+	require.NoError(t, err)
+	assert.Equal(t, 2, changed)
+	assert.False(t, f.onDisk("xylophone"))
+	delete(f.secrets, f.a)
+	after, err := h.List(t.Context(), memory.Page{})
+	require.NoError(t, err)
+	assert.Equal(t, before, after)
+	assert.Len(t, f.search(h, "login"), 3)
+}
+
 func TestAForgottenFactIsGoneFromTheFiles(t *testing.T) {
 	f, ctx := newFixture(t, &embedder{model: "m"}), t.Context()
 	h := f.open("a", "")

@@ -67,6 +67,7 @@ func (v view) visible() []search.Shelf {
 type shelvedFact struct {
 	Fact
 	shelf search.Shelf
+	place search.Place
 }
 
 func public(list []shelvedFact) []Fact {
@@ -81,10 +82,10 @@ func public(list []shelvedFact) []Fact {
 // fact that leaves the package passes through here.
 func (v view) facts(ctx context.Context, q store.Querier, shelves []search.Shelf, ids []int64) ([]shelvedFact, error) {
 	return store.All(ctx, q, func(row store.Scanner) (f shelvedFact, err error) {
-		var place search.Place
+		f.place.Kind = search.Memory
 		var created int64
-		err = row.Scan(&f.ID, &f.Text, &f.Source, &created, &f.shelf, &place.Project, &place.Name)
-		f.Text, f.Source, f.Level, f.CreatedAt = v.mask(f.Text), v.mask(f.Source), levelOf(place), time.UnixMilli(created).UTC()
+		err = row.Scan(&f.ID, &f.Text, &f.Source, &created, &f.shelf, &f.place.Project, &f.place.Name)
+		f.Text, f.Source, f.Level, f.CreatedAt = v.mask(f.Text), v.mask(f.Source), levelOf(f.place), time.UnixMilli(created).UTC()
 		return f, err
 	}, `SELECT t.id, body, source, created_at, shelf, project, name FROM json_each(?) AS wanted
 		CROSS JOIN search_texts AS t ON t.id = wanted.value
