@@ -59,10 +59,16 @@ func (k kept) sift(part *walk.Sieve) candidates {
 }
 
 func (k kept) merge(parts []candidates) candidates {
-	if len(parts) == 1 {
+	switch len(parts) {
+	case 0:
+		return candidates{}
+	case 1:
 		return parts[0]
 	}
 	subfolders, files, visible := firstNames{limit: k.subfolders}, firstNames{limit: k.files}, 0
+	if k.files == 0 {
+		files.entries = make([]snapshot.Entry, 0, len(parts)*len(parts[0].files)*9/8) // parts are about equal
+	}
 	for _, part := range parts {
 		subfolders.addSorted(part.subfolders)
 		files.addSorted(part.files)

@@ -27,6 +27,7 @@ func layOut(top walk.Place, opts Options, open opener) ([]line, error) {
 	if budget == 0 {
 		budget = math.MaxInt
 	}
+	allowed := budget
 	root := &node{place: top}
 	level := []*node{root}
 	for depth := 0; len(level) > 0 && budget > 0 && (opts.MaxDepth == 0 || depth < opts.MaxDepth); depth++ {
@@ -46,7 +47,7 @@ func layOut(top walk.Place, opts Options, open opener) ([]line, error) {
 		}
 		level = takeTurns(level)
 	}
-	return root.appendLines(nil, 0), nil
+	return root.appendLines(make([]line, 0, allowed-budget), 0), nil
 }
 
 // openLevel gives each folder in turn the least that is worth opening it for,

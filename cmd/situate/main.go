@@ -8,8 +8,11 @@ package main
 import (
 	"context"
 	"os"
+	"runtime/debug"
 )
 
 func main() {
+	// A command ends in milliseconds, so collecting its first megabytes is wasted.
+	debug.SetGCPercent(400)
 	os.Exit(run(context.Background(), os.Args[1:], console{in: os.Stdin, out: os.Stdout, err: os.Stderr}))
 }

@@ -2,8 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"errors"
-	"io"
 	"os"
 	"path/filepath"
 )
@@ -28,19 +26,7 @@ func (d rootDisk) list(ctx context.Context, dir string) (Listing, stamp, error) 
 	if err != nil {
 		return Listing{}, stamp{}, err
 	}
-	defer folder.Close() //nolint:errcheck // only read
-	info, err := folder.Stat()
-	var names listingBuilder
-	for err == nil && ctx.Err() == nil && names.count <= MaxEntries {
-		var entries []os.DirEntry
-		entries, err = folder.ReadDir(1024)
-		names.addEntries(entries)
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		return Listing{}, stamp{}, err
-	}
-	listing, err := names.finish()
-	return listing, stampOf(info), err
+	return listOpened(ctx, folder)
 }
 
 func (d rootDisk) readFile(name string) (string, stamp, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"math"
 	"os"
 	"sync"
 	"syscall"
@@ -101,21 +102,22 @@ func (d *disk) list(ctx context.Context, dir string) (Listing, stamp, error) {
 			scratch.names = listingBuilder{}
 			return Listing{}, stamp{}, err
 		}
-		if n == 0 {
+		// ext4 marks the end in the last record, which saves asking again.
+		if n == 0 || d.addRecords(&scratch.names, dir, scratch.records[:n]) == math.MaxInt64 && n < len(scratch.records)/2 {
 			break
 		}
-		d.addRecords(&scratch.names, dir, scratch.records[:n])
 	}
 	listing, err := scratch.names.finish()
 	return listing, stampOfStat(&raw), err
 }
 
-// addRecords decodes the linux_dirent64 records of getdents(2).
-func (d *disk) addRecords(names *listingBuilder, dir string, records []byte) {
-	const lengthAt, typeAt, nameAt = 16, 18, 19
+// addRecords decodes the linux_dirent64 records of getdents(2), and returns the
+// position after the last.
+func (d *disk) addRecords(names *listingBuilder, dir string, records []byte) (next uint64) {
+	const nextAt, lengthAt, typeAt, nameAt = 8, 16, 18, 19
 	for len(records) > 0 {
 		record := records[:binary.NativeEndian.Uint16(records[lengthAt:])]
-		records = records[len(record):]
+		records, next = records[len(record):], binary.NativeEndian.Uint64(record[nextAt:])
 		name := record[nameAt:]
 		name = name[:bytes.IndexByte(name, 0)]
 		if string(name) == "." || string(name) == ".." {
@@ -136,6 +138,7 @@ func (d *disk) addRecords(names *listingBuilder, dir string, records []byte) {
 			names.add(kind, name)
 		}
 	}
+	return next
 }
 
 // isLocal reports whether every change to name passes through this kernel,

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 )
 
@@ -34,7 +36,15 @@ type origin interface {
 // fsOrigin reads any fs.FS. It is read once, so it needs no stamps.
 type fsOrigin struct{ fsys fs.FS }
 
-func (o fsOrigin) list(_ context.Context, dir string) (Listing, stamp, error) {
+func (o fsOrigin) list(ctx context.Context, dir string) (Listing, stamp, error) {
+	// The ReadDir of os.DirFS holds every entry at once and sorts them.
+	if reflect.TypeOf(o.fsys) == reflect.TypeOf(os.DirFS(".")) {
+		folder, err := o.fsys.Open(dir)
+		if err != nil {
+			return Listing{}, stamp{}, err
+		}
+		return listOpened(ctx, folder.(*os.File))
+	}
 	entries, err := fs.ReadDir(o.fsys, dir)
 	if err != nil {
 		return Listing{}, stamp{}, err
@@ -55,6 +65,23 @@ func (o fsOrigin) readLink(name string) (string, error) {
 }
 
 func (fsOrigin) stat(string) stamp { return stamp{} }
+
+// listOpened lists and closes a folder.
+func listOpened(ctx context.Context, folder *os.File) (Listing, stamp, error) {
+	defer folder.Close() //nolint:errcheck // only read
+	info, err := folder.Stat()
+	var names listingBuilder
+	for err == nil && ctx.Err() == nil && names.count <= MaxEntries {
+		var entries []os.DirEntry
+		entries, err = folder.ReadDir(1024)
+		names.addEntries(entries)
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		return Listing{}, stamp{}, err
+	}
+	listing, err := names.finish()
+	return listing, stampOf(info), err
+}
 
 // readOpened reads and closes the result of an Open call.
 func readOpened(file fs.File, err error) (string, stamp, error) {
