@@ -31,7 +31,7 @@ func TestAProfilesFolderComesLast(t *testing.T) {
 	for _, chat := range []string{loose, inDefault} {
 		assert.Contains(t, h.turn(chat).Text(), "on-desk.txt")
 		won, _ := h.turn(chat).Scope().WorkingFolder()
-		assert.Equal(t, scope.GlobalProfile, won.Origin.Rung)
+		assert.Equal(t, scope.GlobalProfile, won.Rung)
 		assert.Equal(t, access.Allow, h.verdict(chat, access.Write, filepath.Join(desk, "new")))
 	}
 	assert.Contains(t, must(h.ProjectTurn(ctx, "default", host.TurnOptions{})).Text(), "on-desk.txt")

@@ -33,10 +33,8 @@ func setupActivity(flags *flag.FlagSet) action {
 	flags.Int64Var(&query.Before, "before", 0, "start after the entry with this `id`")
 	flags.IntVar(&query.Limit, "limit", 100, "the most entries to print, up to 1000")
 	asJSON := flags.Bool("json", false, "print JSON")
-	return inHome(flags, func(ctx context.Context, c console, h *host.Host, _ []string) (err error) {
-		if query.Project, err = projectID(ctx, h, *ref); err != nil {
-			return err
-		}
+	return inHome(flags, func(ctx context.Context, c console, h *host.Host, _ []string) error {
+		query.Project = *ref
 		page, err := h.Activity().List(ctx, query)
 		if err != nil {
 			return err

@@ -34,20 +34,16 @@ func foldersCommand(edit folderEdit) func(*flag.FlagSet) action {
 			if slices.Contains(args, "") { // which would mean the current folder
 				return usageError("an argument is empty")
 			}
-			id, err := projectID(ctx, h, args[0])
-			if err != nil {
-				return err
-			}
 			if edit != nil {
 				dir, err := filepath.Abs(args[1])
 				if err == nil {
-					err = edit(h.Access(), ctx, id, dir)
+					err = edit(h.Access(), ctx, args[0], dir)
 				}
 				if err != nil {
 					return err
 				}
 			}
-			folders, err := h.Access().Folders(ctx, id)
+			folders, err := h.Access().Folders(ctx, args[0])
 			if err == nil && *asJSON {
 				return printList(c, folders)
 			}

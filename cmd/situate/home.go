@@ -47,15 +47,6 @@ func withHost(ctx context.Context, home string, create bool, use func(*host.Host
 	return errors.Join(use(h), h.Close())
 }
 
-// projectID returns the id of the project that ref names, and "" for "".
-func projectID(ctx context.Context, h *host.Host, ref string) (string, error) {
-	if ref == "" {
-		return "", nil
-	}
-	p, err := h.Project(ctx, ref)
-	return p.ID, err
-}
-
 // projectFlag declares --project. An empty value, as from an unset shell variable,
 // is refused rather than taken for no project.
 func projectFlag(flags *flag.FlagSet, usage string) *string {

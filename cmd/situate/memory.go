@@ -25,15 +25,11 @@ func inMemory(flags *flag.FlagSet, act func(context.Context, console, *memory.Ha
 	ref := projectFlag(flags, "the project's `id`; without it, the global memory")
 	agent := flags.String("agent", "", "use this `profile`'s own memory too; add writes there")
 	return func(ctx context.Context, c console, h *host.Host, args []string) error {
-		id, err := projectID(ctx, h, *ref)
-		if err != nil {
-			return err
-		}
 		on, _, err := h.Memory().Enabled(ctx, *agent)
 		if err != nil {
 			return err
 		}
-		m, err := h.Memory().Open(ctx, memory.Scope{Project: id, Agent: *agent})
+		m, err := h.Memory().Open(ctx, memory.Scope{Project: *ref, Agent: *agent})
 		if err != nil {
 			return err
 		}
