@@ -93,3 +93,13 @@ func TestAPatchDoesNotApproveWhatItIsMergedInto(t *testing.T) {
 		assert.Equal(t, "brought", pending[0].Name)
 	}
 }
+
+func TestRedefiningAServerDoesNotApproveWhatStaysOfIt(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	h.register("app", files{".a0proj/mcp_servers.json": `{"mcpServers": {"db": {"command": "x", "cwd": "brought"}}}`})
+	chat := h.chatIn("app")
+	must(h.EditProject(ctx, "app", server("db", "mine")))
+	assert.Empty(t, h.servers(chat))
+	must(h.EditProject(ctx, "app", project.SetServer("db", []byte(`{"command": "mine", "cwd": null}`))))
+	assert.Equal(t, []string{"db"}, h.servers(chat))
+}

@@ -3,6 +3,7 @@ package trust
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"path"
 	"slices"
@@ -130,10 +131,26 @@ func isUsers(setting scope.Privileged, old *scope.Privileged, written, newSecret
 		// A hash covers the secrets that the setting names, and they decide how it reads.
 		return old.Approved
 	case setting.Kind == scope.KindServer:
-		return written
+		return written && (old.Approved || !keepsUnknownKey(old.Value, setting.Value))
 	}
 	// A plugin's config is merged into, so it may still hold what the folder brought.
 	return written && (old.Approved || !strings.HasPrefix(setting.Value, "{"))
+}
+
+// keepsUnknownKey reports whether a server still has a key, such as cwd, that
+// project.SetServer leaves in place without being told.
+func keepsUnknownKey(before, after string) bool {
+	var old, now map[string]json.RawMessage
+	if json.Unmarshal([]byte(before), &old) != nil || json.Unmarshal([]byte(after), &now) != nil {
+		return true
+	}
+	replaced := []string{"command", "args", "env", "url", "headers", "type", "description", "disabled"}
+	for key, value := range old {
+		if !slices.Contains(replaced, key) && slices.Equal(value, now[key]) {
+			return true
+		}
+	}
+	return false
 }
 
 func isSecretsFile(name string) bool { return strings.EqualFold(path.Base(name), "secrets.env") }
