@@ -15,11 +15,10 @@ func init() {
 }
 
 func setupMask(flags *flag.FlagSet) action {
-	req := &projectctx.Request{Omit: []string{projectctx.SectionTree, projectctx.SectionIncludes}}
-	flags.StringVar(&req.GlobalDir, "global", "", "the user's global `folder`")
+	req := placeFlags(flags)
+	req.Omit = []string{projectctx.SectionTree, projectctx.SectionIncludes}
 	return func(ctx context.Context, c console, args []string) error {
-		req.Dir = dirArg(args, 0)
-		turn, err := buildTurn(ctx, req)
+		turn, err := req.turn(ctx, args)
 		if err != nil {
 			return err
 		}
