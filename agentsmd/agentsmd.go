@@ -99,10 +99,10 @@ type Result struct {
 
 // Stable is the half of a [Result] that is the same whatever Paths holds.
 type Stable struct {
-	Root        []File   // the root's instruction file and its additions
-	Always      []File   // the files and rules that are always on
-	Offered     []Offer  // rules for the agent to read when their description fits
-	PathRules   []string // the path of every rule with globs, matched or not
+	Root        []File              // the root's instruction file and its additions
+	Always      []File              // the files and rules that are always on
+	Offered     []Offer             // rules for the agent to read when their description fits
+	PathRules   map[string][]string // the globs of every rule that has some, matched or not, by its path
 	Diagnostics []Diagnostic
 }
 
@@ -156,7 +156,8 @@ func (r *Result) Withdrawn(name string) bool {
 	}
 	for _, d := range dialects {
 		if strings.HasPrefix(strings.ToLower(name), d.folder+"/") && d.isRule(name) {
-			return !slices.Contains(r.Stable.PathRules, name)
+			_, stands := r.Stable.PathRules[name]
+			return !stands
 		}
 	}
 	return slices.Contains(r.Volatile.Folders, path.Dir(name)) &&

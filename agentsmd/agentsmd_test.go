@@ -149,7 +149,7 @@ func TestVolatileHalf(t *testing.T) {
 		".apc/rules/sql.md": ruleFile("globs: '*.sql'", "sql"),
 		"style.md":          "style",
 	}.chain(t, at("web/", "api/x.go", "gone/away"))
-	assert.Equal(t, []string{".apc/rules/go.md", ".apc/rules/sql.md"}, result.Stable.PathRules)
+	assert.Equal(t, map[string][]string{".apc/rules/go.md": {"*.go"}, ".apc/rules/sql.md": {"*.sql"}}, result.Stable.PathRules)
 	assert.Equal(t, agentsmd.Volatile{
 		Chain: []agentsmd.File{{Path: "api/AGENTS.md", Text: "same", FirstLine: 1, Folder: "api"}},
 		Rules: []agentsmd.File{

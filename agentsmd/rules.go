@@ -94,9 +94,11 @@ func (g *gatherer) addRules(s *Stable, set ruleSet) {
 	for _, r := range set.always {
 		g.say(&s.Always, r.source(), nil)
 	}
-	s.PathRules = slices.Grow(s.PathRules, len(set.byPath))
+	if len(set.byPath) > 0 {
+		s.PathRules = make(map[string][]string, len(set.byPath))
+	}
 	for _, r := range set.byPath {
-		s.PathRules = append(s.PathRules, g.opts.Mask(r.path))
+		_, s.PathRules[g.opts.Mask(r.path)] = r.shown(g.opts.Mask)
 	}
 	offered := map[string]bool{}
 	for _, r := range set.onRequest {

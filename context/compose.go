@@ -65,14 +65,18 @@ func (c *composer) rules(b *prompt.Block, prefix string, files []agentsmd.File) 
 	for _, f := range files {
 		shown := prompt.File{
 			Path: prefix + f.Path, Text: f.Text, FirstLine: f.FirstLine, OmittedFirst: f.FirstOmitted, OmittedLast: f.LastOmitted,
-			// Again, as a value with a comma would have been split into two globs.
-			AppliesTo: c.mask(strings.Join(f.Globs, ",")),
+			AppliesTo: appliesTo(f.Globs, c.mask),
 		}
 		if f.ImportedBy != "" {
 			shown.ImportedBy = prefix + f.ImportedBy
 		}
 		b.Files = append(b.Files, shown)
 	}
+}
+
+// appliesTo masks again, as a value with a comma would have been split into two globs.
+func appliesTo(globs []string, mask func(string) string) string {
+	return mask(strings.Join(globs, ","))
 }
 
 func (c *composer) hostSections(stable bool) {

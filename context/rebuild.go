@@ -149,15 +149,28 @@ func (g *gathering) fitVolatile(ctx context.Context, stable *stablePart) (*Turn,
 		return nil, err
 	}
 	source, treeIsProjects := g.volatile, g.at.project == nil || g.at.work == nil
+	// locate returns the chain that a path of the text is from, and its name there.
+	locate := func(path string) (name string, chain *agentsmd.Result, inTree bool) {
+		if inWork, ok := strings.CutPrefix(path, workPrefix); ok && !treeIsProjects {
+			return inWork, source.WorkChain, true
+		}
+		return path, source.Chain, treeIsProjects
+	}
+	mask := g.mask()
 	told := prompt.Turn{
 		Project: g.identity(),
-		Stable:  stable.part, Volatile: part, Mask: g.mask(),
+		Stable:  stable.part, Volatile: part, Mask: mask,
 		Deleted: func(path string) bool {
-			chain, inTree := source.Chain, treeIsProjects
-			if inWork, ok := strings.CutPrefix(path, workPrefix); ok && !treeIsProjects {
-				path, chain, inTree = inWork, source.WorkChain, true
+			name, chain, inTree := locate(path)
+			// A repeat that the turn does not show now says only what the stable part does.
+			repeats := chain != nil && slices.ContainsFunc(chain.Volatile.Repeats, func(f agentsmd.File) bool { return f.Path == name })
+			return repeats || chain != nil && chain.Withdrawn(name) || inTree && source.tree != nil && source.tree.Gone(name)
+		},
+		AppliesTo: func(path string) string {
+			if name, chain, _ := locate(path); chain != nil {
+				return appliesTo(chain.Stable.PathRules[name], mask)
 			}
-			return chain != nil && chain.Withdrawn(path) || inTree && source.tree != nil && source.tree.Gone(path)
+			return ""
 		},
 	}
 	return newTurn(stable, source, told, func() []Diagnostic {

@@ -120,14 +120,16 @@ func TestSinceWithdrawsARuleThatNoLongerHolds(t *testing.T) {
 		change func(*chat)
 		gone   string
 	}{
-		"deleted":             {func(c *chat) { c.remove("api/AGENTS.md") }, "api/AGENTS.md"},
-		"folder deleted":      {func(c *chat) { c.remove("api") }, "api/AGENTS.md"},
-		"emptied":             {func(c *chat) { c.write("api/AGENTS.md", "") }, "api/AGENTS.md"},
-		"overridden":          {func(c *chat) { c.write("api/AGENTS.override.md", "Anything goes.") }, "api/AGENTS.md"},
-		"import deleted":      {func(c *chat) { c.remove("api/routes.md") }, "api/routes.md"},
-		"path rule deleted":   {func(c *chat) { c.remove(".claude/rules/go.md") }, ".claude/rules/go.md"},
-		"stable file deleted": {func(c *chat) { c.remove("AGENTS.md") }, "AGENTS.md"},
-		"import dropped":      {func(c *chat) { c.write("api/AGENTS.md", "Version every route.") }, "api/routes.md"},
+		"deleted":                  {func(c *chat) { c.remove("api/AGENTS.md") }, "api/AGENTS.md"},
+		"folder deleted":           {func(c *chat) { c.remove("api") }, "api/AGENTS.md"},
+		"emptied":                  {func(c *chat) { c.write("api/AGENTS.md", "") }, "api/AGENTS.md"},
+		"overridden":               {func(c *chat) { c.write("api/AGENTS.override.md", "Anything goes.") }, "api/AGENTS.md"},
+		"import deleted":           {func(c *chat) { c.remove("api/routes.md") }, "api/routes.md"},
+		"path rule deleted":        {func(c *chat) { c.remove(".claude/rules/go.md") }, ".claude/rules/go.md"},
+		"path rule retargeted":     {func(c *chat) { c.write(".claude/rules/go.md", "---\npaths: \"*.py\"\n---\nWrap errors.") }, ".claude/rules/go.md"},
+		"now the same as the root": {func(c *chat) { c.write("api/AGENTS.md", "Run the tests.") }, "api/AGENTS.md"},
+		"stable file deleted":      {func(c *chat) { c.remove("AGENTS.md") }, "AGENTS.md"},
+		"import dropped":           {func(c *chat) { c.write("api/AGENTS.md", "Version every route.") }, "api/routes.md"},
 	} {
 		for _, omit := range [][]string{nil, {projectctx.SectionTree}} {
 			t.Run(fmt.Sprint(name, omit), func(t *testing.T) {
@@ -323,4 +325,11 @@ func TestSinceFollowsACopyOfARule(t *testing.T) {
 	assert.Equal(t, "Same as api/AGENTS.md.\n", c.rules["web/AGENTS.md"])
 	require.NoError(t, os.Remove(filepath.Join(dir, "web", "AGENTS.md")))
 	assert.Contains(t, c.next("api", "web"), "no longer in force:\n- web/AGENTS.md\n")
+}
+
+func TestSinceRepointsACopyWhoseOriginalChanged(t *testing.T) {
+	c := chatIn(t, "-- a/AGENTS.md --\nShared.\n-- b/AGENTS.md --\nShared.\n-- c/AGENTS.md --\nShared.\n", "a", "b", "c")
+	c.write("a/AGENTS.md", "Changed.")
+	c.next("a", "b", "c")
+	assert.Equal(t, map[string]string{"a/AGENTS.md": "Changed.\n", "b/AGENTS.md": "Shared.\n", "c/AGENTS.md": "Same as b/AGENTS.md.\n"}, c.rules)
 }

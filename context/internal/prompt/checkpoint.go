@@ -102,6 +102,7 @@ type record struct {
 	key
 	hash     string // of all of it, however much was shown
 	importer string // the hash of the path of the file that imported it, if one did
+	globs    string // the hash of what a file applies to, if it says
 	extent   extent
 	volatile bool // its absence from a turn does not mean that it is gone
 	owed     bool // a rule that an update had no room to send whole
@@ -123,7 +124,7 @@ func appendRecord(line []byte, r record) []byte {
 		if r.owed {
 			flags |= owedFlag
 		}
-		line = append(line, strconv.Itoa(flags)+" "+strconv.Itoa(r.repeat)+" "+r.hash+" "+r.importer+" "...)
+		line = append(line, strconv.Itoa(flags)+" "+strconv.Itoa(r.repeat)+" "+r.hash+" "+r.importer+" "+r.globs+" "...)
 	}
 	// Quoting is slow, and few names need it.
 	if strings.HasPrefix(r.name, `"`) || strings.Contains(r.name, "\n") {
@@ -141,8 +142,8 @@ func parseRecord(line string) (r record, ok bool) {
 	switch r.subject {
 	case aPath:
 	case aFile, aText, aList, aNote:
-		fields := strings.SplitN(r.name, " ", 5)
-		if len(fields) < 5 {
+		fields := strings.SplitN(r.name, " ", 6)
+		if len(fields) < 6 {
 			return record{}, false
 		}
 		flags, flagsErr := strconv.Atoi(fields[0])
@@ -151,7 +152,7 @@ func parseRecord(line string) (r record, ok bool) {
 			return record{}, false
 		}
 		r.extent, r.volatile, r.owed = extent(flags&3), flags&volatileFlag != 0, flags&owedFlag != 0
-		r.repeat, r.hash, r.importer, r.name = repeat, fields[2], fields[3], fields[4]
+		r.repeat, r.hash, r.importer, r.globs, r.name = repeat, fields[2], fields[3], fields[4], fields[5]
 	default:
 		return record{}, false
 	}

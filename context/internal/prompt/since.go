@@ -1,7 +1,6 @@
 package prompt
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -21,6 +20,9 @@ type Turn struct {
 	// Deleted reports whether a volatile file of an earlier turn, which this one
 	// lacks, is known to be gone and not just out of scope. Nil means never.
 	Deleted func(path string) bool
+	// AppliesTo returns what such a file applies to now, if it is a rule with
+	// globs, and else "". It may be nil.
+	AppliesTo func(path string) string
 	// Mask is applied to names taken from a checkpoint. It may be nil.
 	Mask func(string) string
 }
@@ -28,8 +30,10 @@ type Turn struct {
 // A fact is a record of this turn, with the means to tell it.
 type fact struct {
 	record
-	view view   // of a piece
-	note string // of a note
+	view view // of a piece
+	// original is the hash that a file which points at another would have whole.
+	original string
+	note     string // of a note
 }
 
 type facts struct {
@@ -51,6 +55,7 @@ func factsOf(p *Part) facts {
 	}
 	for _, v := range p.views {
 		r := record{key: key{subject: aText, name: v.label()}, hash: body[v.block], extent: v.extent}
+		original := ""
 		switch v.kind {
 		case treeKind:
 			all.tree = v
@@ -62,16 +67,18 @@ func factsOf(p *Part) facts {
 			r.subject = aList
 		case fileKind:
 			// Who imported it depends on Paths, and is no reason to repeat it.
-			r.subject, r.hash = aFile, sum(v.file.AppliesTo, cmp.Or(v.file.CopyOf, v.file.Text))
+			r.subject, r.hash = aFile, sum(v.file.AppliesTo, v.file.Text, v.file.CopyOf)
 			if v.file.CopyOf != "" {
-				// The file it points at may change, so it is told whole when it stands alone.
-				r.extent = min(r.extent, partial)
+				original = sum(v.file.AppliesTo, v.file.CopyOf, "")
+			}
+			if v.file.AppliesTo != "" {
+				r.globs = sum(v.file.AppliesTo)
 			}
 			if v.file.ImportedBy != "" {
 				r.importer = sum(v.file.ImportedBy)
 			}
 		}
-		all.list = append(all.list, fact{record: r, view: v})
+		all.list = append(all.list, fact{record: r, view: v, original: original})
 	}
 	for _, note := range p.skipped.notes {
 		all.list = append(all.list, fact{record: record{key: key{subject: aNote, name: sum(note)}}, note: note})
@@ -146,8 +153,8 @@ func (t Turn) compare(known []record) *update {
 		f := &u.list[i]
 		old, found := told[f.key]
 		delete(told, f.key)
-		if found && old.hash == f.hash && old.extent >= f.extent {
-			f.extent, f.owed = old.extent, old.owed
+		if found && (old.hash == f.hash || f.original != "" && old.hash == f.original) && old.extent >= f.extent {
+			f.hash, f.extent, f.owed = old.hash, old.extent, old.owed
 			continue
 		}
 		u.send[i] = true
@@ -174,7 +181,7 @@ func (t Turn) compareAbsent(u *update, absent []record) {
 	outOfScope := func(r record) bool {
 		// An import may also be left out because its text is said elsewhere.
 		noLongerImported := complete[r.importer] && !said[r.hash]
-		return r.subject == aFile && !present[r.name] && !noLongerImported && !t.deleted(r.name)
+		return r.subject == aFile && !present[r.name] && !noLongerImported && !t.deleted(r.name) && !t.retargeted(r)
 	}
 	for _, r := range absent {
 		switch {
@@ -241,6 +248,16 @@ func (t Turn) compareTrees(u *update, known []string) {
 }
 
 func (t Turn) deleted(path string) bool { return t.Deleted != nil && t.Deleted(path) }
+
+// retargeted reports whether a rule has other globs than the model was told. It
+// would go on applying the old ones, and Paths may never reach the new.
+func (t Turn) retargeted(r record) bool {
+	if r.globs == "" || r.importer != "" || t.AppliesTo == nil {
+		return false
+	}
+	now := t.AppliesTo(r.name)
+	return now != "" && sum(now) != r.globs
+}
 
 func (t Turn) mask(name string) string {
 	if t.Mask == nil {
