@@ -189,3 +189,19 @@ func TestATightTurn(t *testing.T) {
 	assert.Contains(t, turn.Stable(), fmt.Sprintf("Root rule %d: keep the tests green.\n[lines %d-100 omitted]", cut[0].Line-1, cut[0].Line))
 	assert.Equal(t, "style.promptinclude.md", cut[1].Path)
 }
+
+func TestACutInTheInstructionsFieldNamesTheField(t *testing.T) {
+	files := contexttest.Archive(t, fmt.Sprintf("-- .a0proj/project.json --\n{\"instructions\": %q}", numberedRules("Field", 100)))
+	turn := contexttest.Build(t, projectctx.Request{FS: files, MaxTokens: 400})
+	assert.Regexp(t, `\n\[lines \d+-100 of "instructions" omitted]\n`, turn.Stable())
+	assert.Contains(t, fmt.Sprint(turn.Diagnostics()), ".a0proj/project.json: lines ", "the file has one line")
+}
+
+func TestALongRuleLeavesTheSecretNames(t *testing.T) {
+	turn := contexttest.Build(t, projectctx.Request{
+		FS: contexttest.Archive(t, "-- AGENTS.md --\n"+numberedRules("Root", 500)), MaxTokens: 1000,
+		Secrets: map[string]string{"DEPLOY_KEY": budgetSecret},
+	})
+	assert.Contains(t, turn.Stable(), "-500 omitted]")
+	assert.Contains(t, turn.Stable(), "- DEPLOY_KEY\n")
+}

@@ -179,6 +179,7 @@ func (c *composer) header(g *gathering, own *project.Project, maxFieldBytes int)
 	c.add(SectionInstructions, prompt.Rule, "", func(b *prompt.Block) {
 		b.Text = c.file("", strings.Join(longText, "\n"), 1).Text
 		b.Files = []prompt.File{c.file(own.InstructionsPath, own.Instructions, 1)}
+		b.Files[0].Field = "instructions"
 	})
 }
 
@@ -229,7 +230,8 @@ func (c *composer) resources(s setting) {
 			c.entry(b, v.Name+"="+v.Value, "", v.Comment)
 		}
 	})
-	c.add(SectionSecrets, prompt.Reference, "Write §§secret(NAME) in a tool call to use one. You never see the values.", func(b *prompt.Block) {
+	// A rule, since an agent can read other reference material for itself.
+	c.add(SectionSecrets, prompt.Rule, "Write §§secret(NAME) in a tool call to use one. You never see the values.", func(b *prompt.Block) {
 		for _, secret := range s.secrets.vault.Entries() {
 			c.entry(b, secret.Name, "", secret.Comment)
 		}

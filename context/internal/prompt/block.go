@@ -61,7 +61,9 @@ type File struct {
 	ImportedBy string // optional
 	Text       string
 	// CopyOf is the file's real text, if Text only points at another file that has it.
-	CopyOf    string
+	CopyOf string
+	// Field names the JSON field that Text is from. Its lines are then not the file's.
+	Field     string
 	FirstLine int // the line of the file at which Text begins; 0 means 1
 	// OmittedFirst and OmittedLast are lines of the file that were left out
 	// upstream, or 0. Text holds one marker line in their place.

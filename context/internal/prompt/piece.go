@@ -116,7 +116,7 @@ func (p *piece) dropped() view {
 		v.lost = "text"
 	case fileKind:
 		v.line = p.file.lineAt(0)
-		v.lost = lineRange(v.line, p.file.lastLine())
+		v.lost = p.file.lines(v.line, p.file.lastLine())
 	}
 	return v
 }
@@ -138,6 +138,14 @@ func (f *File) lineAt(n int) int {
 	return f.OmittedLast + n - marker
 }
 
+// lines says where the agent finds the lines from first to last.
+func (f *File) lines(first, last int) string {
+	if f.Field != "" {
+		return lineRange(first, last) + ` of "` + f.Field + `"`
+	}
+	return lineRange(first, last)
+}
+
 func (f *File) lastLine() int {
 	return max(f.lineAt(strings.Count(strings.TrimSuffix(f.Text, "\n"), "\n")), f.OmittedLast)
 }
@@ -150,10 +158,13 @@ func (v view) diagnostic(maxTokens int) diag.Diagnostic {
 		report = diag.Warn
 	}
 	cause := v.lost + " omitted to fit " + strconv.Itoa(maxTokens) + " tokens"
-	if v.kind == fileKind {
-		return report(diag.Cut, v.file.Path, v.line, cause)
+	switch {
+	case v.kind != fileKind:
+		return report(diag.Cut, "", 0, v.label()+": "+cause)
+	case v.file.Field != "":
+		return report(diag.Cut, v.file.Path, 0, cause)
 	}
-	return report(diag.Cut, "", 0, v.label()+": "+cause)
+	return report(diag.Cut, v.file.Path, v.line, cause)
 }
 
 // Section is a block as rendered. The sections of a part add up to its text.

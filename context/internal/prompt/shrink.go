@@ -54,7 +54,7 @@ func (m meter) shrinkText(p *piece, limit int) view {
 		text = text[len(open) : len(text)-len(end)]
 	}
 	text = strings.TrimSuffix(text, "\n")
-	room := limit - m.cost(open+omitted(lineRange(last-1, last))+end, limit)
+	room := limit - m.cost(open+omitted(p.file.lines(last-1, last))+end, limit)
 	for step := 1; room > 0 && m.ctx.Err() == nil; step *= 2 {
 		kept := tokens.Cut(m.counter, text, room)
 		if spare := room - m.cost(kept, room); strings.HasSuffix(kept, "\n") && spare > max(usefulTokens, limit/32) {
@@ -65,7 +65,7 @@ func (m meter) shrinkText(p *piece, limit int) view {
 			break
 		}
 		line := p.file.lineAt(strings.Count(kept, "\n"))
-		lost := lineRange(line, last)
+		lost := p.file.lines(line, last)
 		shown := open + body(kept) + omitted(lost) + end
 		excess := m.cost(shown, 2*limit) - limit
 		if excess <= 0 && kept != text {
