@@ -169,8 +169,5 @@ func (b *builder) maskError(err error, req *Request, vault *secrets.Vault) error
 	if vault == nil {
 		vault = secretSet{file: req.SecretsFile, values: req.Secrets, credentials: b.maskOnly.credentials}.vault()
 	}
-	if message := err.Error(); vault.Mask(message) == message {
-		return err // whole, for errors.As
-	}
 	return vault.MaskError(err)
 }

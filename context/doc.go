@@ -13,7 +13,7 @@
 //	if err != nil {
 //		return err
 //	}
-//	system, told := turn.Text(), turn.Checkpoint()
+//	system := turn.Text()
 //
 // The text has the project's instructions, the AGENTS.md rules for Paths, its
 // prompt includes, skills and secret names, and a capped file tree. The folder
@@ -22,20 +22,24 @@
 // # Later turns
 //
 // Providers cache by prefix, so leave the system prompt alone and append what
-// has changed, which is usually nothing:
+// has changed, which is usually nothing. A [Conversation] keeps track:
 //
-//	news, err := turn.Since(told)
-//	told = turn.CheckpointAfter(told)
+//	c, err := b.StartConversation(ctx, req, projectctx.ToolSecrets{"deploy": {"GITHUB_TOKEN"}})
+//	system := c.First().Text()
+//	news, err := c.News(ctx) // before each request
 //
-// The builder redoes only what a change reaches, so an unchanged turn takes
-// microseconds in a folder of any size.
+// To outlast the process, store a [Checkpoint] and call [Turn.Since] and
+// [Turn.CheckpointAfter] yourself. The builder redoes only what a change reaches,
+// so an unchanged turn takes microseconds in a folder of any size.
 //
 // # Secrets
 //
-// The model sees §§secret(NAME) and never a value:
+// The model sees §§secret(NAME) and never a value. [CallTool] puts the values in
+// a copy of a tool's arguments, and masks what comes back:
 //
-//	args, err := turn.Secrets().Allow("GITHUB_TOKEN").RevealJSON(call.Arguments) // before a tool runs
-//	result := turn.Secrets().MaskResult(output)                                  // before the model sees it
+//	out, err := projectctx.CallTool(ctx, c, call.Name, call.Arguments, secrets.MaskResultValue, runTool)
+//
+// [Turn.Secrets] has the vault itself, for any other text.
 //
 // # A stranger's folder
 //

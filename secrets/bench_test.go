@@ -118,3 +118,18 @@ func BenchmarkHostile(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkMaskResultValue(b *testing.B) {
+	vault := testVault()
+	for _, n := range []int{1000, 10_000} {
+		rows := slices.Repeat([]map[string]any{{"id": 7.0, "line": "some output"}, {"line": "auth " + token}}, n/2)
+		b.Run(strconv.Itoa(n), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if _, err := secrets.MaskResultValue(vault, rows); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
+	}
+}
