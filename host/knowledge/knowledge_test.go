@@ -394,11 +394,6 @@ func TestALaterSecretIsMaskedEvenAcrossPassages(t *testing.T) {
 	f.secrets[f.a] = key
 	assert.ElementsMatch(t, []string{"# Deploy\n\nthe key is §§secret(KEY)", "§§secret(KEY)", "§§secret(KEY) and no other"}, f.texts(f.handle, "deploy"))
 	assert.ElementsMatch(t, []string{"# One\n\nunrelated", "# Two\n\nunrelated"}, f.texts(f.handle, "unrelated"))
-
-	embedder := &recorder{}
-	f.search(knowledge.New(f.db, embedder).Bind(f.a, nil), "deploy")
-	assert.Len(t, embedder.sent, 6)
-	assert.NotContains(t, fmt.Sprint(embedder.sent), "PRIVATE")
 }
 
 // recorder gives every text the same meaning.
@@ -411,6 +406,15 @@ func (r *recorder) Embed(_ context.Context, texts []string) (vectors [][]float32
 		r.sent, vectors = append(r.sent, text), append(vectors, []float32{1})
 	}
 	return vectors, nil
+}
+
+func TestTheEmbedderGetsNoHalfOfASecret(t *testing.T) {
+	f, embedder := newFixture(t), &recorder{}
+	f.secrets[f.a] = "correct horse battery staple" // the project's, so not masked in a collection's index
+	f.define("shared", strings.Repeat("pad ", 396)+f.secrets[f.a]+" ends")
+	assert.Len(t, f.texts(knowledge.New(f.db, embedder).Bind(f.a, []string{"shared"}), "pad"), 2)
+	assert.Len(t, embedder.sent, 3)
+	assert.NotRegexp(t, "correct|staple", fmt.Sprint(embedder.sent))
 }
 
 func TestOnlyChangedFilesAreEmbedded(t *testing.T) {
