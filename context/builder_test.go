@@ -14,6 +14,7 @@ import (
 	hostignore "github.com/sabhiram/go-gitignore"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/situate-dev/situate/agentsmd"
 	projectctx "github.com/situate-dev/situate/context"
@@ -490,4 +491,35 @@ func TestParsingSplitsNoSecret(t *testing.T) {
 	}.FS()})
 	assert.NotContains(t, turn.Text(), "half")
 	assert.Contains(t, turn.Text(), "- BARE=§§secret(K): note\n- QUOTED=§§secret(K)\n")
+}
+
+func TestFilesAsPeopleSaveThemGiveTheSameTurn(t *testing.T) {
+	req := projectctx.Request{FS: everySection.FS(), Paths: []string{"api/a.go"}}
+	clean := firstTurn(t, req)
+	for name, save := range map[string]func(string) string{
+		"BOM":         func(s string) string { return "\ufeff" + s },
+		"CRLF":        func(s string) string { return strings.ReplaceAll(s+"\n", "\n", "\r\n") },
+		"blank lines": func(s string) string { return s + "\n\n \n" },
+		"UTF-16": func(s string) string {
+			encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+			require.NoError(t, err)
+			return encoded
+		},
+	} {
+		saved := folderOf{}
+		for path, content := range everySection {
+			saved[path] = save(content)
+		}
+		req.FS = saved.FS()
+		turn := firstTurn(t, req)
+		assert.Equal(t, clean.Text(), turn.Text(), name)
+		assert.Equal(t, clean.Diagnostics(), turn.Diagnostics(), name)
+	}
+
+	shouted := folderOf{}
+	for path, content := range everySection {
+		shouted[strings.Replace(strings.ToUpper(path), "API/", "api/", 1)] = content
+	}
+	req.FS, req.Omit = shouted.FS(), []string{projectctx.SectionTree}
+	assert.Equal(t, strings.ToLower(strings.TrimSuffix(clean.Text(), sectionText(clean, "tree"))), strings.ToLower(firstTurn(t, req).Text()))
 }

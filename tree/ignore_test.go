@@ -171,6 +171,7 @@ func TestBadIgnoreFiles(t *testing.T) {
 		applied bool
 	}{
 		"UTF-16":         {"\xff\xfe*\x00.\x00l\x00o\x00g\x00\r\x00\n\x00", diag.Encoding, 0, true},
+		"CR line ends":   {"# logs\r*.log\r", diag.Encoding, 0, true},
 		"long line":      {strings.Repeat("*a", 10_000) + "\n*.log\n", diag.Limit, 1, true},
 		"too many rules": {"*.log\n" + strings.Repeat("x\n", 60_000), diag.Limit, 50_001, true},
 		"wildcards":      {"*.log\n" + strings.Repeat(strings.Repeat("*x", 500)+"\n", 100), diag.Limit, 67, true},

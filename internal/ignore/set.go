@@ -43,6 +43,10 @@ func parseSet(source, text string, used *load) (*set, []diag.Diagnostic) {
 		text = charset.Decode(text)
 		problems = append(problems, diag.Warn(diag.Encoding, source, 0, "saved as UTF-16: the rules apply here, but git cannot read them"))
 	}
+	if !strings.Contains(text, "\n") && strings.Contains(strings.TrimRight(text, "\r"), "\r") {
+		text = strings.ReplaceAll(text, "\r", "\n")
+		problems = append(problems, diag.Warn(diag.Encoding, source, 0, "its lines end in CR alone: the rules apply here, but git cannot read them"))
+	}
 	s := &set{source: source}
 	number, longLines := 0, 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {

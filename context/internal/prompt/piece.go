@@ -60,6 +60,7 @@ func piecesOf(blocks []Block) []*piece {
 		}
 		for _, f := range b.Files {
 			if hasText(f.Text) {
+				f.Text = withoutBlankEnd(f.Text)
 				pieces = append(pieces, &piece{kind: fileKind, block: b, file: &f, text: openFile(&f) + body(f.Text) + closeFile})
 			}
 		}
@@ -70,6 +71,15 @@ func piecesOf(blocks []Block) []*piece {
 		}
 	}
 	return pieces
+}
+
+// withoutBlankEnd drops the blank lines that editors leave at the end of a file.
+func withoutBlankEnd(text string) string {
+	end := len(strings.TrimRight(text, " \t\n"))
+	if lineEnd := strings.IndexByte(text[end:], '\n'); lineEnd >= 0 {
+		return text[:end+lineEnd+1]
+	}
+	return text
 }
 
 func hasText(s string) bool { return strings.TrimSpace(s) != "" }
