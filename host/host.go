@@ -66,7 +66,7 @@ type state struct {
 	retired sync.Map
 
 	memory     *memory.Store
-	knowledge  *knowledge.Library
+	knowledge  *knowledge.Store
 	access     *access.Store
 	team       *team.Store
 	heartbeats *heartbeat.Store

@@ -100,6 +100,12 @@ func (h *Host) projectRequest(ctx context.Context, q store.Querier, p store.Proj
 	if err == nil {
 		request.Trust, err = trust.Of(ctx, q, p.Key)
 	}
+	if err != nil {
+		return request, err
+	}
+	// A project needs approval to make a profile with grants its default.
+	grants, err := h.knowledge.Grants(ctx, "")
+	request.Host.ProfileCollections = grants.Profiles
 	return request, err
 }
 

@@ -19,19 +19,18 @@ const SectionRecall = "recall"
 func (h *Host) Memory() *memory.Store { return h.memory }
 
 // Knowledge returns the knowledge collections and their grants.
-func (h *Host) Knowledge() *knowledge.Library { return h.knowledge }
+func (h *Host) Knowledge() *knowledge.Store { return h.knowledge }
 
 func (h *Host) addKnowledgeGrants(ctx context.Context, p store.Project, request *projectctx.Request) error {
 	grants, err := h.knowledge.Grants(ctx, p.UID)
-	request.Host.ProjectCollections, request.Host.ProfileCollections = grants.Project, grants.Profiles
+	request.Host.ProjectCollections = grants.Project
 	return err
 }
 
 // addRecall searches as the profile, and in the collections, that the ladder gives request.
 func (h *Host) addRecall(ctx context.Context, p store.Project, request *projectctx.Request, opts *TurnOptions) error {
 	if slices.Contains(opts.Omit, SectionRecall) {
-		// Named all the same, or the builder would warn that there is none to omit.
-		request.Sections = append(slices.Clip(request.Sections), projectctx.Section{Name: SectionRecall})
+		addSection(request, projectctx.Section{Name: SectionRecall})
 		return nil
 	}
 	if opts.Message == "" {

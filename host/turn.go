@@ -89,10 +89,9 @@ func (h *Host) turn(ctx context.Context, ready *prepared, opts *TurnOptions) (*p
 }
 
 // addSection never writes to the array of Sections, which other turns may share.
+// An empty section is added too, so that omitting it gives no warning.
 func addSection(request *projectctx.Request, section projectctx.Section) {
-	if section.Text != "" {
-		request.Sections = append(slices.Clip(request.Sections), section)
-	}
+	request.Sections = append(slices.Clip(request.Sections), section)
 }
 
 func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Request) (*projectctx.Turn, error) {

@@ -177,6 +177,30 @@ func TestRecallFollowsTheChatsProfile(t *testing.T) {
 	assert.Contains(t, must(h.Turn(ctx, chat, aboutRefunds)).Text(), "a week")
 }
 
+func TestARepositoryCannotChooseAProfileForItsGrants(t *testing.T) {
+	h, ctx := openHost(t, folder(t, agents)), t.Context()
+	require.NoError(t, h.Knowledge().Define(ctx, "manual", folder(t, files{"a.md": "Refunds take a week."})))
+	require.NoError(t, h.Knowledge().SetProfileGrants(ctx, "coder", "manual"))
+	h.register("stranger", files{".a0proj/situate.json": `{"version": 1, "default_profile": "CODER"}`})
+	assert.NotContains(t, must(h.Turn(ctx, h.chatIn("stranger"), aboutRefunds)).Text(), "a week")
+	assert.NotContains(t, must(h.ProjectTurn(ctx, "stranger", aboutRefunds)).Text(), "a week")
+
+	pending := h.turn(h.chatIn("stranger")).Scope().Pending()
+	require.Len(t, pending, 1)
+	require.NoError(t, h.Approve(ctx, "stranger", pending[0].Hash))
+	assert.Contains(t, must(h.Turn(ctx, h.chatIn("stranger"), aboutRefunds)).Text(), "a week")
+
+	h.create("own", project.SetHeader(project.HeaderUpdate{DefaultProfile: new("coder")}))
+	assert.Contains(t, must(h.Turn(ctx, h.chatIn("own"), aboutRefunds)).Text(), "a week", "the user's own write approves it")
+}
+
+func TestOmittingASectionThatIsEmptyGivesNoWarning(t *testing.T) {
+	h := newHost(t)
+	h.create("app")
+	omit := host.TurnOptions{Omit: []string{host.SectionTeam, host.SectionFolders, host.SectionRecall}}
+	assert.Empty(t, must(h.Turn(t.Context(), h.chatIn("app"), omit)).Diagnostics())
+}
+
 func TestMemoryIsMaskedAndOutlivesItsProjectUnlessAsked(t *testing.T) {
 	h, ctx := newHost(t), t.Context()
 	h.furnish("alpha", project.APC)

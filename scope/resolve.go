@@ -86,7 +86,7 @@ func Resolve(in Input) *Resolved {
 		}
 	}
 	if in.Project != nil {
-		f := folder{r.screen(in.Project, in.Trust, folders), Project, ProjectProfile}
+		f := folder{r.screen(in.Project, in.Trust, in.Host, folders), Project, ProjectProfile}
 		folders = append(folders, f)
 		r.mergeFolder(f)
 	}

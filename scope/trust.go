@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -35,14 +36,15 @@ type Kind string
 
 // The kinds that can be privileged.
 const (
-	KindServer       Kind = "server"
-	KindPreset       Kind = "preset"
-	KindModel        Kind = "model" // model slots defined in place, or a profile's own model
-	KindPlugin       Kind = "plugin"
-	KindPluginConfig Kind = "plugin-config"
-	KindTools        Kind = "tools"
-	KindAvailability Kind = "availability" // turning on a profile that the host has off
-	KindInclude      Kind = "include"      // a name pattern, or ignore text with a "!" line
+	KindServer         Kind = "server"
+	KindPreset         Kind = "preset"
+	KindModel          Kind = "model" // model slots defined in place, or a profile's own model
+	KindPlugin         Kind = "plugin"
+	KindPluginConfig   Kind = "plugin-config"
+	KindTools          Kind = "tools"
+	KindAvailability   Kind = "availability"    // turning on a profile that the host has off
+	KindDefaultProfile Kind = "default-profile" // choosing one that the host gave collections or a folder
+	KindInclude        Kind = "include"         // a name pattern, or ignore text with a "!" line
 )
 
 // Privileged is a setting of the project that needs approval.
@@ -100,7 +102,7 @@ type gate struct {
 
 // screen returns a copy of the project's layer less what is not approved, so
 // that merging knows nothing of trust. The wider folders are merged already.
-func (a *answers) screen(layer *project.Layer, trust Trust, wider []folder) *project.Layer {
+func (a *answers) screen(layer *project.Layer, trust Trust, host Host, wider []folder) *project.Layer {
 	g := gate{answers: a, all: trust.All, hashes: map[string]bool{}, wider: wider}
 	for _, hash := range trust.Hashes {
 		g.hashes[hash] = true
@@ -110,9 +112,31 @@ func (a *answers) screen(layer *project.Layer, trust Trust, wider []folder) *pro
 		return s.OffOnly || g.admitConfig(KindServer, s.Name, s.Config, s.Source)
 	})
 	screened.Availability = kept(layer.Availability, g.admitAvailability)
+	if chosen := layer.DefaultProfile; chosen.IsSet() && g.gainsGrants(chosen.Value, host) &&
+		!g.admitText(KindDefaultProfile, "default_profile", chosen.Value, chosen.Source) {
+		screened.DefaultProfile = project.Setting[string]{}
+	}
 	screened.Resources = g.screenResources(layer.Resources)
 	screened.Profiles = mapped(layer.Profiles, g.screenProfile)
 	return &screened
+}
+
+// gainsGrants reports whether making a profile the default would bring a chat
+// collections or a folder that the host's own default does not.
+func (g gate) gainsGrants(profile string, host Host) bool {
+	named := func(id string) bool { return nameKey(id) == nameKey(profile) || g.mask(id) == profile }
+	hostDefault := ""
+	for _, f := range g.wider {
+		hostDefault = cmp.Or(f.DefaultProfile.Value, hostDefault)
+	}
+	gains := false
+	for id, collections := range host.ProfileCollections {
+		gains = gains || named(id) && len(collections) > 0
+	}
+	for id, dir := range host.ProfileFolders {
+		gains = gains || named(id) && dir != "" && host.ChatFolder == "" && host.ProjectFolder == ""
+	}
+	return gains && !named(hostDefault)
 }
 
 func (g gate) admitAvailability(t project.Toggle) bool {

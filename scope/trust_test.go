@@ -240,3 +240,23 @@ func TestMaskingCannotSmuggleATool(t *testing.T) {
 	assert.NotContains(t, r.Profiles()[0].Tools, "shell")
 	assert.NotContains(t, fmt.Sprint(with("read # note, shell", "# note").Pending()), "shell")
 }
+
+func TestDefaultProfileNeedsApprovalOnlyForItsGrants(t *testing.T) {
+	folder := files{".a0proj/agents/ops/agent.yaml": "title: Ops", ".a0proj/situate.json": `{"default_profile": "ops"}`}
+	for name, c := range map[string]struct {
+		host scope.Host
+		want string
+	}{
+		"no grants":     {scope.Host{ProfileCollections: map[string][]string{"dev": {"wiki"}}}, "ops"},
+		"collections":   {scope.Host{ProfileCollections: map[string][]string{"ops": {"wiki"}}}, "dev"},
+		"folder":        {scope.Host{ProfileFolders: map[string]string{"ops": "/srv"}}, "dev"},
+		"unused folder": {scope.Host{ProfileFolders: map[string]string{"ops": "/srv"}, ProjectFolder: "/shop"}, "ops"},
+	} {
+		in := scope.Input{Global: hostFolder.global(), Project: folder.project(), Host: c.host}
+		active, _ := scope.Resolve(in).Profile()
+		assert.Equal(t, c.want, active.ID, name)
+		in.Trust.All = true
+		active, _ = scope.Resolve(in).Profile()
+		assert.Equal(t, "ops", active.ID, name)
+	}
+}

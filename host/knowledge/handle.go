@@ -16,7 +16,7 @@ const maskReach = 8 << 10
 
 // Handle is the knowledge of one profile in one project. It is safe for concurrent use.
 type Handle struct {
-	library *Library
+	library *Store
 	project store.ProjectKey
 	granted func(context.Context) ([]string, error)
 }

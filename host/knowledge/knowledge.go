@@ -54,25 +54,25 @@ type Grants struct {
 	Profiles map[string][]string
 }
 
-// Library is the collections of a host, their grants and their index. It is safe
+// Store is the collections of a host, their grants and their index. It is safe
 // for concurrent use, across processes too.
-type Library struct {
+type Store struct {
 	db    *store.Store
 	index search.Index
 	warm  warmSources
 }
 
-// New is for package host, from which integrators get their Library. embedder may be nil.
-func New(db *store.Store, embedder search.Embedder) *Library {
-	return &Library{db: db, index: search.Index{DB: db, Embedder: embedder, Masked: maskedTexts}, warm: warmSources{watcher: snapshot.NewSecondWatcher()}}
+// New is for package host, from which integrators get their Store. embedder may be nil.
+func New(db *store.Store, embedder search.Embedder) *Store {
+	return &Store{db: db, index: search.Index{DB: db, Embedder: embedder, Masked: maskedTexts}, warm: warmSources{watcher: snapshot.NewSecondWatcher()}}
 }
 
 // Close is for package host. It ends the watching of folders.
-func (l *Library) Close() error { return l.warm.watcher.Close() }
+func (l *Store) Close() error { return l.warm.watcher.Close() }
 
 // Define makes dir the folder of a collection, new or not. A name has up to 64 of
 // a-z, 0-9, "-" and "_". Nobody can search a collection until it is granted.
-func (l *Library) Define(ctx context.Context, name, dir string) error {
+func (l *Store) Define(ctx context.Context, name, dir string) error {
 	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
 		return err
 	}
@@ -94,7 +94,7 @@ func (l *Library) Define(ctx context.Context, name, dir string) error {
 }
 
 // checkFolder returns dir as an absolute path without links.
-func (l *Library) checkFolder(dir string) (string, error) {
+func (l *Store) checkFolder(dir string) (string, error) {
 	if dir == "" {
 		return "", errors.New("no folder was named")
 	}
@@ -120,7 +120,7 @@ func contains(dir, path string) bool {
 }
 
 // Remove drops a collection with its grants and its index. Its folder is left alone.
-func (l *Library) Remove(ctx context.Context, name string) error {
+func (l *Store) Remove(ctx context.Context, name string) error {
 	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
 		return err
 	}
@@ -147,11 +147,11 @@ func collectionPlace(name string) search.Place {
 }
 
 // Collections lists the collections by name.
-func (l *Library) Collections(ctx context.Context) ([]Collection, error) {
+func (l *Store) Collections(ctx context.Context) ([]Collection, error) {
 	return store.All(ctx, l.db, l.scanCollection, `SELECT name, dir FROM knowledge_collections ORDER BY name`)
 }
 
-func (l *Library) collection(ctx context.Context, q store.Querier, name string) (Collection, error) {
+func (l *Store) collection(ctx context.Context, q store.Querier, name string) (Collection, error) {
 	found, err := store.All(ctx, q, l.scanCollection, `SELECT name, dir FROM knowledge_collections WHERE name = ?`, name)
 	if err != nil {
 		return Collection{}, err
@@ -162,14 +162,14 @@ func (l *Library) collection(ctx context.Context, q store.Querier, name string) 
 	return found[0], nil
 }
 
-func (l *Library) scanCollection(row store.Scanner) (c Collection, err error) {
+func (l *Store) scanCollection(row store.Scanner) (c Collection, err error) {
 	err = row.Scan(&c.Name, &c.Dir)
 	c.Dir = l.db.FromStored(c.Dir)
 	return c, err
 }
 
 // SetProjectGrants replaces the collections that every chat of a project may search.
-func (l *Library) SetProjectGrants(ctx context.Context, project string, collections ...string) error {
+func (l *Store) SetProjectGrants(ctx context.Context, project string, collections ...string) error {
 	key, err := l.db.KeyOrNone(ctx, project)
 	if err != nil {
 		return err
@@ -182,14 +182,14 @@ func (l *Library) SetProjectGrants(ctx context.Context, project string, collecti
 
 // SetProfileGrants replaces the collections that a profile may search, in any
 // project or in none.
-func (l *Library) SetProfileGrants(ctx context.Context, profile string, collections ...string) error {
+func (l *Store) SetProfileGrants(ctx context.Context, profile string, collections ...string) error {
 	if profile == "" {
 		return errors.New("no profile was named")
 	}
 	return setGrants(ctx, l, "profile", profile, collections, store.Event{Detail: "to the profile " + profile + ": "})
 }
 
-func setGrants[H store.ProjectKey | string](ctx context.Context, l *Library, column string, holder H, collections []string, event store.Event) error {
+func setGrants[H store.ProjectKey | string](ctx context.Context, l *Store, column string, holder H, collections []string, event store.Event) error {
 	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
 		return err
 	}
@@ -212,7 +212,7 @@ func setGrants[H store.ProjectKey | string](ctx context.Context, l *Library, col
 }
 
 // Grants returns the grants of a project, which may be "", and of every profile.
-func (l *Library) Grants(ctx context.Context, project string) (Grants, error) {
+func (l *Store) Grants(ctx context.Context, project string) (Grants, error) {
 	key, err := l.db.KeyOrNone(ctx, project)
 	if err != nil {
 		return Grants{}, err
@@ -220,7 +220,7 @@ func (l *Library) Grants(ctx context.Context, project string) (Grants, error) {
 	return l.grants(ctx, key)
 }
 
-func (l *Library) grants(ctx context.Context, project store.ProjectKey) (g Grants, err error) {
+func (l *Store) grants(ctx context.Context, project store.ProjectKey) (g Grants, err error) {
 	g.Profiles = map[string][]string{}
 	_, err = store.All(ctx, l.db, func(row store.Scanner) (name string, err error) {
 		var profile string
@@ -243,7 +243,7 @@ type Scope struct {
 
 // Open returns a handle on the project's own knowledge and on the collections that
 // are granted to the project or the profile at the time of each call.
-func (l *Library) Open(ctx context.Context, scope Scope) (*Handle, error) {
+func (l *Store) Open(ctx context.Context, scope Scope) (*Handle, error) {
 	project, err := l.db.KeyOrNone(ctx, scope.Project)
 	if err != nil {
 		return nil, err
@@ -255,7 +255,7 @@ func (l *Library) Open(ctx context.Context, scope Scope) (*Handle, error) {
 }
 
 // Bind is Open for package host, which knows projects by key and has resolved the grants.
-func (l *Library) Bind(project store.ProjectKey, collections []string) *Handle {
+func (l *Store) Bind(project store.ProjectKey, collections []string) *Handle {
 	collections = slices.Clone(collections)
 	return &Handle{library: l, project: project, granted: func(context.Context) ([]string, error) { return collections, nil }}
 }

@@ -23,7 +23,7 @@ import (
 
 // fixture is a library with the project a, whose knowledge is in own.
 type fixture struct {
-	*knowledge.Library
+	*knowledge.Store
 	t        testing.TB
 	db       *store.Store
 	a        store.ProjectKey
@@ -42,7 +42,7 @@ func newFixture(t testing.TB) *fixture {
 			return func(text string) string { return text }, nil
 		},
 	})
-	f.Library, f.own = knowledge.New(f.db, nil), filepath.Join(f.dir, ".a0proj", "knowledge")
+	f.Store, f.own = knowledge.New(f.db, nil), filepath.Join(f.dir, ".a0proj", "knowledge")
 	t.Cleanup(func() { require.NoError(t, f.Close()) })
 	f.a = storetest.AddProject(t, f.db, "a", f.dir)
 	f.handle = f.open("a", "")

@@ -48,7 +48,7 @@ func digest(s string) string {
 
 // syncSource brings one source's shelf in step. A folder that cannot be read gives
 // no shelf, but keeps its index, since it may only be unmounted.
-func (l *Library) syncSource(ctx context.Context, src source) (search.Shelf, Report, error) {
+func (l *Store) syncSource(ctx context.Context, src source) (search.Shelf, Report, error) {
 	// The index is read first: a row that another process adds after the listing
 	// must not be taken for a deleted file.
 	state, err := src.State(ctx, l.db)
@@ -82,7 +82,7 @@ func (l *Library) syncSource(ctx context.Context, src source) (search.Shelf, Rep
 // update is one sync of one source.
 type update struct {
 	Report
-	library *Library
+	library *Store
 	source  source
 	shelf   search.Shelf
 }

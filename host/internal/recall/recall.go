@@ -44,7 +44,7 @@ type item struct{ source, text string }
 
 // Section returns the text of a turn's recall section, or "" if nothing was found
 // or fits. Text and diagnostics are masked with the project's current secrets.
-func Section(ctx context.Context, memories *memory.Store, library *knowledge.Library, r Request) (string, []diag.Diagnostic, error) {
+func Section(ctx context.Context, memories *memory.Store, library *knowledge.Store, r Request) (string, []diag.Diagnostic, error) {
 	if r.Budget < 0 {
 		return "", nil, fmt.Errorf("the recall budget cannot be negative: %d", r.Budget)
 	}

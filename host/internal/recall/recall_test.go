@@ -24,7 +24,7 @@ type fixture struct {
 	t        *testing.T
 	db       *store.Store
 	memories *memory.Store
-	library  *knowledge.Library
+	library  *knowledge.Store
 	project  store.ProjectKey
 	secret   string
 }
