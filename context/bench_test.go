@@ -3,6 +3,7 @@ package projectctx_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -71,5 +72,16 @@ func BenchmarkScaling(b *testing.B) {
 			}
 			firstTurns(b, projectctx.Request{Dir: project.Dir(b)})
 		})
+	}
+}
+
+func BenchmarkFileComesAndGoes(b *testing.B) {
+	builder, req := openBuilder(b, projectctx.Options{}), projectctx.Request{Dir: largeFolder(b)}
+	name := filepath.Join(req.Dir, "comes-and-goes")
+	for b.Loop() {
+		require.NoError(b, os.WriteFile(name, nil, 0o644))
+		turnOf(b, builder, req)
+		require.NoError(b, os.Remove(name))
+		turnOf(b, builder, req)
 	}
 }
