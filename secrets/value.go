@@ -23,8 +23,9 @@ var (
 // what it changes, and keeps every type and all other fields.
 //
 // It returns an error and no result if the JSON would still hold a secret, as in
-// binary data or an int field, or if there is no such JSON. What a value only
-// gives access to, such as a stream's content, is not masked.
+// binary data or an int field, or if there is no such JSON. So it does for a secret
+// in the text of an error or Stringer that has no such fields, as a buffer has
+// none. What a value only gives access to, such as a stream, is not masked.
 func MaskResultValue[T any](v *Vault, result T) (T, error) {
 	var none T
 	w := valueWalk{vault: v, mask: v.MaskResult}
@@ -88,7 +89,11 @@ func (w *valueWalk) masked(v reflect.Value, depth int) (out reflect.Value) {
 			out.Elem().Set(inner)
 		}
 	case reflect.Struct:
-		for _, at := range exportedFields(v.Type()) {
+		fields := exportedFields(v.Type())
+		if len(fields) == 0 && w.printsSecret(v) {
+			w.err = errUnmaskable
+		}
+		for _, at := range fields {
 			if field := w.masked(v.FieldByIndex(at), depth); field.IsValid() {
 				own().FieldByIndex(at).Set(field)
 			}
@@ -109,6 +114,20 @@ func (w *valueWalk) masked(v reflect.Value, depth int) (out reflect.Value) {
 		return w.maskedMap(v, depth)
 	}
 	return out
+}
+
+// printsSecret reports whether a struct that hides its fields, as an error or a
+// buffer does, has a secret in its own text.
+func (w *valueWalk) printsSecret(v reflect.Value) bool {
+	if v.CanAddr() {
+		v = v.Addr()
+	}
+	switch value := v.Interface(); value.(type) {
+	case error, fmt.Stringer:
+		text := fmt.Sprint(value)
+		return w.vault.Mask(text) != text
+	}
+	return false
 }
 
 func (w *valueWalk) maskedMap(v reflect.Value, depth int) reflect.Value {

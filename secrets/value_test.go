@@ -1,12 +1,14 @@
 package secrets_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"math/rand/v2"
+	"net/url"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -77,6 +79,10 @@ func TestMaskResultValueWithholdsWhatItCannotMask(t *testing.T) {
 		"a marshaller":        hiding{token},
 		"keys that would mix": map[string]int{"hidden-one": 1, "hidden-two": 2},
 		"a cycle":             loop,
+		"an error":            struct{ Err error }{fmt.Errorf("get %s: %w", token, io.EOF)},
+		"a buffer":            bytes.NewBufferString(token),
+		"a buffer in a field": &struct{ Out bytes.Buffer }{*bytes.NewBufferString(token)},
+		"a URL's password":    &url.URL{User: url.UserPassword("ana", token)},
 		"no JSON":             make(chan string),
 	} {
 		masked, err := secrets.MaskResultValue(vault, value)
