@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"sync/atomic"
+
+	"github.com/situate-dev/situate/secrets"
 )
 
 // Conversation keeps what one model has been told, so that the system prompt
@@ -14,14 +16,19 @@ import (
 // concurrent use.
 type Conversation struct {
 	first *Turn
-	build func(ctx context.Context, paths []string) (*Turn, error)
+	build buildFunc
 	allow ToolSecrets
 	paths atomic.Pointer[[]string]
+
+	seen atomic.Pointer[secrets.Vault] // masks every value that a turn has had
 
 	busy  chan struct{} // a lock on what follows, which a ctx can stop waiting for
 	told  Checkpoint
 	notes []note // what WithNews has sent
 }
+
+// buildFunc returns a fresh turn, which it may also mask with seen.
+type buildFunc func(ctx context.Context, paths []string, seen *secrets.Vault) (*Turn, error)
 
 // A note is news, and its place in a history that does not keep it.
 type note struct {
@@ -30,16 +37,16 @@ type note struct {
 	previous any // the last of those
 }
 
-// replacesAll comes before a whole text that stands in for news.
-const replacesAll = "This replaces all earlier project context.\n\n"
-
 // StartConversation builds the first turn of a conversation whose later turns
 // differ from req only in Paths. allow may be nil.
 func (b *ContextBuilder) StartConversation(ctx context.Context, req Request, allow ToolSecrets) (*Conversation, error) {
 	req = req.clone()
-	return startConversation(ctx, req.Paths, allow, func(ctx context.Context, paths []string) (*Turn, error) {
+	return startConversation(ctx, req.Paths, allow, func(ctx context.Context, paths []string, seen *secrets.Vault) (*Turn, error) {
 		next := req
 		next.Paths = paths
+		if req.FS != nil && req.ID == "" { // the builder cannot tell it from another
+			next.seen = seen
+		}
 		return b.Build(ctx, next)
 	})
 }
@@ -48,10 +55,12 @@ func (b *ContextBuilder) StartConversation(ctx context.Context, req Request, all
 // own turns. build returns a fresh turn for the paths of [Conversation.WorkOn],
 // which are nil at first. It may be called from several goroutines at once.
 func NewConversation(ctx context.Context, build func(ctx context.Context, paths []string) (*Turn, error), allow ToolSecrets) (*Conversation, error) {
-	return startConversation(ctx, nil, allow, build)
+	return startConversation(ctx, nil, allow, func(ctx context.Context, paths []string, _ *secrets.Vault) (*Turn, error) {
+		return build(ctx, paths)
+	})
 }
 
-func startConversation(ctx context.Context, paths []string, allow ToolSecrets, build func(context.Context, []string) (*Turn, error)) (_ *Conversation, err error) {
+func startConversation(ctx context.Context, paths []string, allow ToolSecrets, build buildFunc) (_ *Conversation, err error) {
 	c := &Conversation{build: build, allow: allow.clone(), busy: make(chan struct{}, 1)}
 	c.WorkOn(paths...)
 	if c.first, err = c.turn(ctx); err != nil {
@@ -67,11 +76,24 @@ func (c *Conversation) First() *Turn { return c.first }
 // WorkOn sets the paths whose rules the next news brings. A tool may call it.
 func (c *Conversation) WorkOn(paths ...string) { c.paths.Store(new(slices.Clone(paths))) }
 
-func (c *Conversation) turn(ctx context.Context) (*Turn, error) { return c.build(ctx, *c.paths.Load()) }
+// turn builds a fresh turn, and notes the values that it has.
+func (c *Conversation) turn(ctx context.Context) (*Turn, error) {
+	turn, err := c.build(ctx, *c.paths.Load(), c.seen.Load())
+	if err != nil {
+		return nil, err
+	}
+	for now := turn.Secrets(); ; {
+		seen := c.seen.Load()
+		if seen == now || seen != nil && seen.Remembering(now) == seen || c.seen.CompareAndSwap(seen, now.Remembering(seen)) {
+			return turn, nil
+		}
+	}
+}
 
 // News returns what has changed since the last news, which is usually "". Append
 // it to the history, since it is told only once. Where [Turn.Since] cannot tell
-// the changes, it is the whole text, after a line that says so.
+// the changes, it is the whole text, after a line that says so. Either is within
+// MaxTokens.
 func (c *Conversation) News(ctx context.Context) (string, error) {
 	if err := c.lock(ctx); err != nil {
 		return "", err
@@ -87,8 +109,9 @@ func (c *Conversation) news(ctx context.Context) (string, error) {
 	}
 	news, after, err := turn.told.Since(ctx, c.told)
 	if errors.Is(err, ErrStaleCheckpoint) {
-		news, after = replacesAll+turn.Text(), turn.Checkpoint()
-	} else if err != nil {
+		news, after, err = turn.told.Restate(ctx)
+	}
+	if err != nil {
 		return "", err
 	}
 	c.told = after

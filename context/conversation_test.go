@@ -16,6 +16,7 @@ import (
 
 	projectctx "github.com/situate-dev/situate/context"
 	"github.com/situate-dev/situate/context/contexttest"
+	"github.com/situate-dev/situate/context/tokens"
 	"github.com/situate-dev/situate/secrets"
 )
 
@@ -198,4 +199,52 @@ func TestCallToolMasksAllThatComesBack(t *testing.T) {
 		got := fmt.Sprint(out, "|", err)
 		assert.True(t, strings.HasPrefix(got, want), "%s\n%s", got, want)
 	}
+}
+
+func TestTheWholeTextAsNewsIsWithinMaxTokens(t *testing.T) {
+	b := builderCounting(t, nil)
+	files := fstest.MapFS{"api/AGENTS.md": textFile(strings.Repeat("Version every route.\n", 300))}
+	files["AGENTS.md"] = textFile(strings.Repeat("Use tabs.\n", 300))
+	for budget := 50; budget < 400; budget += 7 {
+		req := projectctx.Request{FS: files, Paths: []string{"api"}, MaxTokens: budget}
+		c, err := projectctx.NewConversation(t.Context(), func(ctx context.Context, _ []string) (*projectctx.Turn, error) {
+			return b.Build(ctx, req)
+		}, nil)
+		if _, small := errors.AsType[*projectctx.BudgetError](err); small && budget < 100 {
+			continue
+		}
+		require.NoError(t, err)
+		req.ID = "other"
+		news := newsOf(t, c)
+		assert.LessOrEqual(t, tokens.CL100K().Count(news), budget)
+		assert.Contains(t, news, c.First().Stable())
+		assert.True(t, budget < 100 || strings.HasPrefix(news, "This replaces"), budget)
+		assert.LessOrEqual(t, tokens.CL100K().Count(newsOf(t, c)), budget, "what gave way")
+		assert.Empty(t, newsOf(t, c), budget)
+	}
+}
+
+func TestAConversationGoesOnMaskingARetiredValue(t *testing.T) {
+	printed := func(c *projectctx.Conversation) string {
+		out, err := projectctx.CallTool(t.Context(), c, "cat", "{}", secrets.MaskResultValue, func(string) (string, error) { return budgetSecret, nil })
+		require.NoError(t, err)
+		return out
+	}
+	c, files := converse(t, projectctx.Request{})
+	files[secretsFile], files["AGENTS.md"] = textFile("KEY=made-up-and-new"), textFile("It was "+budgetSecret)
+	assert.Contains(t, newsOf(t, c), "It was §§secret(REDACTED:hidden)")
+	assert.Equal(t, "§§secret(REDACTED:hidden)", printed(c))
+
+	b, req := builderCounting(t, nil), projectctx.Request{Secrets: map[string]string{"KEY": budgetSecret}}
+	c, err := projectctx.NewConversation(t.Context(), func(ctx context.Context, _ []string) (*projectctx.Turn, error) { return b.Build(ctx, req) }, nil)
+	require.NoError(t, err)
+	req.Secrets = nil
+	assert.Equal(t, "§§secret(REDACTED:hidden)", printed(c))
+}
+
+func TestCallToolMasksAPanicOfTheMask(t *testing.T) {
+	c, _ := converse(t, projectctx.Request{})
+	_, err := projectctx.CallTool(t.Context(), c, "deploy", "{}",
+		func(_ *secrets.Vault, out string) (string, error) { panic(out) }, func(string) (string, error) { return budgetSecret, nil })
+	require.EqualError(t, err, "the tool panicked: §§secret(KEY)")
 }

@@ -31,7 +31,8 @@ type Request struct {
 	// GlobalDir is this user's global rung; "" means none.
 	GlobalDir string
 	// ID tells projects apart in a [Checkpoint]. The default is made of the
-	// folders' names.
+	// folders' names. With FS, it also keeps a value masked after it has left that
+	// project's secrets file.
 	ID string
 
 	// Secrets are from the host's own store, and win over those in files. With a
@@ -68,6 +69,8 @@ type Request struct {
 	// lacks. They are masked and join [Turn.Diagnostics], and those that are
 	// Skipped are marked in the volatile part.
 	Diagnostics []Diagnostic
+
+	seen *secrets.Vault // what the earlier turns of a Conversation on an FS masked
 }
 
 // Format prints the request without the values of Secrets, whatever the verb.

@@ -25,13 +25,18 @@ func (s ToolSecrets) clone() ToolSecrets {
 // error to the model, which can mend them, and let the run go on.
 var ErrToolNotRun = errors.New("the tool was not run")
 
-// Secrets returns the vault as the project has it now.
+// Secrets returns the vault as the project has it now. It also masks the values
+// that were rotated or removed during the conversation.
 func (c *Conversation) Secrets(ctx context.Context) (*secrets.Vault, error) {
 	turn, err := c.turn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return turn.Secrets(), nil
+	vault := turn.Secrets()
+	if seen := c.seen.Load(); seen != vault {
+		vault = vault.Remembering(seen)
+	}
+	return vault, nil
 }
 
 // CallTool calls run with a copy of the JSON args in which the tool's secrets are
@@ -58,13 +63,10 @@ func CallTool[Args ~string | ~[]byte, T any](ctx context.Context, c *Conversatio
 	if err != nil {
 		return none, before.MaskError(fmt.Errorf("the tool ran, but its result is withheld: %w", err))
 	}
-	if vault != before {
-		vault = vault.Remembering(before)
-	}
 	if runErr != nil {
 		return none, vault.MaskError(runErr)
 	}
-	if result, err = mask(vault, result); err != nil {
+	if result, err = recovering(func(result T) (T, error) { return mask(vault, result) }, result); err != nil {
 		return none, vault.MaskError(err)
 	}
 	return result, nil

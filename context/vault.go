@@ -116,6 +116,9 @@ func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 	if g.req.FS != nil {
 		remember(&g.history.folders, "id ", g.req.ID, next.sets[2])
 	}
+	if g.req.seen != nil {
+		next.retired = append(next.retired, g.req.seen)
+	}
 	g.owner = remember(&g.history.owners, "", g.req.SecretsOwner, next.sets[3])
 
 	if last := g.results.vaults.get(g.keys.vault); last != nil && slices.Equal(last.retired, next.retired) && reflect.DeepEqual(last.sets, next.sets) {

@@ -37,6 +37,7 @@ type Part struct {
 	maxTokens int
 	counter   tokens.Counter
 	lines     tokens.Counter // see meter
+	content   Content
 	views     []view
 	skipped   closing
 	tree      Tree
@@ -99,7 +100,7 @@ type space struct {
 
 func (m meter) fit(content Content, maxTokens int, in space) (*Part, error) {
 	pieces := piecesOf(content.Blocks)
-	p := &Part{maxTokens: maxTokens, counter: m.counter, lines: m.lines, skipped: skippedNotes(content.Skipped)}
+	p := &Part{maxTokens: maxTokens, counter: m.counter, lines: m.lines, content: content, skipped: skippedNotes(content.Skipped)}
 	for _, b := range content.Blocks {
 		if b.Tree != nil {
 			p.tree = b.Tree

@@ -2,9 +2,11 @@ package prompt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Bounds on a checkpoint. To forget what is out of sight costs only a repeat.
@@ -134,6 +136,26 @@ func (t Turn) Since(ctx context.Context, cp Checkpoint) (text string, after Chec
 		return "", Checkpoint{}, fmt.Errorf("the changes exceed MaxTokens: %w", ErrStaleCheckpoint)
 	}
 	return text, encode(t.Project, slices.Concat(u.records(), u.unseenRules, u.unseenPaths)), nil
+}
+
+// replacesAll comes before a whole text that stands in for an update.
+const replacesAll = "This replaces all earlier project context.\n\n"
+
+// Restate is Since for a checkpoint that is stale: the whole text, after a line
+// that says so. The volatile part makes room for that line; if it has too little
+// to give, the line is left out.
+func (t Turn) Restate(ctx context.Context) (text string, after Checkpoint, err error) {
+	lead := *t.Stable
+	lead.Text = replacesAll + lead.Text
+	lead.tokens = sync.OnceValue(func() int { return lead.counter.Count(lead.Text) })
+	volatile, err := lead.FitVolatile(ctx, t.Volatile.content)
+	if _, small := errors.AsType[*BudgetError](err); small {
+		return t.Stable.Text + t.Volatile.Text, t.Checkpoint(), nil
+	} else if err != nil {
+		return "", Checkpoint{}, err
+	}
+	t.Volatile = volatile
+	return lead.Text + volatile.Text, t.Checkpoint(), nil
 }
 
 // compare sorts what is known and what this turn has into an update.
