@@ -34,13 +34,20 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
-	"github.com/situate-dev/situate/internal/ignore"
 	"github.com/situate-dev/situate/internal/parallel"
 	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/tree"
 )
 
 // Diagnostic reports something that was cut, skipped, overridden or refused.
-// Its fields are Code, Severity, Path, Line, Cause and Skipped.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // Options says what [Chain] reads. The zero value reads the usual names, at the
@@ -73,8 +80,8 @@ type Options struct {
 	// global folder. A copy of one is left out.
 	Said []string
 	// Enclosing holds the ignore rules of a repository around the folder; see
-	// tree.Enclosing. It may be nil.
-	Enclosing *ignore.Enclosing
+	// [tree.FindEnclosing]. It may be nil.
+	Enclosing *tree.Enclosing
 	// Mask is applied to every string of the result, before any is cut. It may
 	// be nil.
 	Mask func(string) string

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
-	"github.com/situate-dev/situate/internal/ignore"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/text"
+	"github.com/situate-dev/situate/tree"
 )
 
 // ruleSet is the well-formed rules that have a body, by tool and path. It is
@@ -35,7 +35,7 @@ func (r placedRule) source() source {
 func (g *gatherer) loadRules() (ruleSet, error) {
 	type key struct {
 		names     string
-		enclosing *ignore.Enclosing
+		enclosing *tree.Enclosing
 	}
 	opts := Options{
 		Names: slices.Clone(g.names), Additions: slices.Clone(g.additions), Files: slices.Clone(g.opts.Files),

@@ -45,9 +45,9 @@ func (c *composer) entry(b *prompt.Block, name, path, description string) {
 // file masks a text and then cuts it, so that no cut leaves half a secret.
 func (c *composer) file(path, content string, firstLine int) prompt.File {
 	f := prompt.File{Path: c.mask(path), FirstLine: firstLine}
-	f.Text, f.OmittedFirst, f.OmittedLast = text.HeadTail(c.mask(content), text.MaxChars, firstLine)
-	if f.OmittedFirst > 0 {
-		c.problems = append(c.problems, text.Omission(f.Path, f.OmittedFirst, f.OmittedLast))
+	f.Text, f.FirstOmitted, f.LastOmitted = text.HeadTail(c.mask(content), text.MaxChars, firstLine)
+	if f.FirstOmitted > 0 {
+		c.problems = append(c.problems, text.Omission(f.Path, f.FirstOmitted, f.LastOmitted))
 	}
 	return f
 }
@@ -64,7 +64,7 @@ func (c *composer) texts(list []project.Text) func(*prompt.Block) {
 func (c *composer) rules(b *prompt.Block, prefix string, files []agentsmd.File) {
 	for _, f := range files {
 		shown := prompt.File{
-			Path: prefix + f.Path, Text: f.Text, FirstLine: f.FirstLine, OmittedFirst: f.FirstOmitted, OmittedLast: f.LastOmitted,
+			Path: prefix + f.Path, Text: f.Text, FirstLine: f.FirstLine, FirstOmitted: f.FirstOmitted, LastOmitted: f.LastOmitted,
 			AppliesTo: appliesTo(f.Globs, c.mask),
 		}
 		if f.ImportedBy != "" {
@@ -125,7 +125,7 @@ func (c *composer) composeStable(g *gathering, maxFieldBytes int) {
 			if f.FirstOmitted > 0 {
 				f.Text = text.WithOmission(f.Text, f.FirstOmitted, f.LastOmitted)
 			}
-			b.Files = append(b.Files, prompt.File{Path: f.Path, Text: f.Text, OmittedFirst: f.FirstOmitted, OmittedLast: f.LastOmitted})
+			b.Files = append(b.Files, prompt.File{Path: f.Path, Text: f.Text, FirstOmitted: f.FirstOmitted, LastOmitted: f.LastOmitted})
 		}
 	})
 	c.hostSections(true)

@@ -16,7 +16,8 @@ import "github.com/situate-dev/situate/internal/diag"
 // Its String method gives one line. It never holds a secret value.
 type Diagnostic = diag.Diagnostic
 
-// Code names a kind of diagnostic. Codes are stable; causes are not.
+// Code is a string, such as "bad-link", that names a kind of diagnostic.
+// Codes are stable; causes are not.
 type Code = diag.Code
 
 // The codes.
@@ -40,7 +41,7 @@ const (
 	CodeExposed     = diag.Exposed     // a credential where git or a reader can find it
 )
 
-// Severity says whether a diagnostic needs attention.
+// Severity is "info" or "warning": whether a diagnostic needs attention.
 type Severity = diag.Severity
 
 // The severities.

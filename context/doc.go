@@ -30,7 +30,8 @@
 //
 // To outlast the process, store a [Checkpoint] and call [Turn.Since] and
 // [Turn.CheckpointAfter] yourself. The builder redoes only what a change reaches,
-// so an unchanged turn takes microseconds in a folder of any size.
+// so an unchanged turn costs the same in a folder of any size where Linux can
+// watch it.
 //
 // # Secrets
 //

@@ -89,8 +89,11 @@ func (r Request) Format(state fmt.State, verb rune) {
 // unprinted stands for a file system, whose fields may hold a secrets file.
 type unprinted struct{ fs.FS }
 
-// BudgetError is the error for a MaxTokens too small for the project block. Its
-// fields are MaxTokens and Minimum, a budget that is enough.
+// BudgetError is the error, as a pointer, for a MaxTokens too small for the
+// project block. It has these fields:
+//
+//	MaxTokens int // what was asked for
+//	Minimum   int // a MaxTokens that is enough, as is any larger one
 type BudgetError = prompt.BudgetError
 
 func (r *Request) check() error {

@@ -43,8 +43,7 @@ var sectionNames = []string{
 type Section struct {
 	Name  string `json:"name"`
 	Title string `json:"title,omitempty"`
-	// Text is the content in a [Request], and the content between its tags, with
-	// them, in [Turn.Sections].
+	// Text is the bare content in a [Request]. In [Turn.Sections] it has its tags.
 	Text string `json:"text"`
 	// Stable puts it in the part that does not change with Paths or source files.
 	Stable bool `json:"stable"`

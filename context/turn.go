@@ -74,8 +74,12 @@ func (t *Turn) Scope() *scope.Resolved { return t.stable.scope }
 // Secrets returns the vault that masked this turn, for its tool calls and results.
 func (t *Turn) Secrets() *secrets.Vault { return t.stable.secrets.vault }
 
-// Checkpoint records what a model has been told. It is small and comparable,
-// holds no secret, and survives a restart through MarshalText or JSON.
+// Checkpoint records what a model has been told. It is small and comparable, and
+// holds no secret. The zero value is stale. It survives a restart in JSON, or
+// through its only methods:
+//
+//	MarshalText() ([]byte, error)    // one line, safe in a URL
+//	UnmarshalText(text []byte) error // never fails; corrupt text gives the zero value
 type Checkpoint = prompt.Checkpoint
 
 // ErrStaleCheckpoint means that a checkpoint is corrupt or another project's, or

@@ -7,10 +7,13 @@ import (
 	"github.com/situate-dev/situate/host/internal/store"
 )
 
-// Actor is who makes a change. Its fields are Kind, an [ActorKind], and Name.
+// Actor is who makes a change. It has these fields:
+//
+//	Kind ActorKind
+//	Name string // optional, such as a member's alias
 type Actor = store.Actor
 
-// ActorKind says what sort of party an [Actor] is.
+// ActorKind is "user", "agent", "client" or "system": what sort of party an [Actor] is.
 type ActorKind = store.ActorKind
 
 // The kinds of actor.

@@ -17,7 +17,7 @@
 //
 // The other jobs have packages of their own, reached through [Host.Access],
 // [Host.Memory], [Host.Knowledge], [Host.Team], [Host.Heartbeats] and
-// [Host.Activity]. They name a project as Host does.
+// [Host.Activity].
 //
 // # The home
 //

@@ -26,14 +26,22 @@ import (
 var (
 	ErrUnknownProject = store.ErrUnknownProject
 	ErrUnknownChat    = store.ErrUnknownChat
-	ErrExists         = registry.ErrExists              // an id or a folder is taken
+	ErrExists         = registry.ErrExists              // an id or a folder is taken; also matches fs.ErrExist
 	ErrInvalid        = project.ErrInvalid              // a bad id, folder, profile, preset or hash
 	ErrMissingFolder  = errors.New("folder is missing") // a project's folder or a working folder is gone, or has become a link
 	ErrNotAllowed     = store.ErrNotAllowed             // the actor is an [Agent], and this is the user's to do
 	ErrNewerSchema    = store.ErrNewerSchema            // a later release wrote the database
 )
 
-// Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped.
+// Diagnostic reports something that was skipped or is probably a mistake.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // Options configure a [Host]. The zero value is useful.

@@ -43,9 +43,9 @@ func (h *Host) SetSecretsText(ctx context.Context, ref, text string) error {
 	return err
 }
 
-// Vault returns the vault of a project's turns, for masking outside one. For ""
+// Secrets returns the vault of a project's turns, for masking outside one. For ""
 // it has the global secrets only.
-func (h *Host) Vault(ctx context.Context, ref string) (*secrets.Vault, error) {
+func (h *Host) Secrets(ctx context.Context, ref string) (*secrets.Vault, error) {
 	p, err := h.store.FindOrNone(ctx, ref)
 	if err != nil {
 		return nil, err

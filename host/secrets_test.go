@@ -41,8 +41,8 @@ func TestSecretsInEveryLayout(t *testing.T) {
 			assert.Equal(t, "second-value", reveal())
 			assert.Contains(t, must(h.SecretsText(ctx, "app")), "# For the CDN")
 			assert.Contains(t, h.turn(chat).Text(), "For the CDN")
-			assert.Equal(t, []string{"CDN", "TOKEN"}, must(h.Vault(ctx, "app")).Names())
-			assert.Empty(t, must(h.Vault(ctx, "")).Names())
+			assert.Equal(t, []string{"CDN", "TOKEN"}, must(h.Secrets(ctx, "app")).Names())
+			assert.Empty(t, must(h.Secrets(ctx, "")).Names())
 
 			require.NoError(t, other.RemoveSecret(ctx, "app", "TOKEN"))
 			assert.Equal(t, []string{"CDN"}, h.turn(chat).Secrets().Names())
@@ -58,13 +58,13 @@ func TestKeptSecretsStayWithTheHostWhenTheFolderGainsAPlace(t *testing.T) {
 	require.NoError(t, h.SetSecret(ctx, "app", "TOKEN", "first-value"))
 	write(t, p.Dir, files{".a0proj/project.json": "{}"})
 	require.NoError(t, h.SetSecret(ctx, "app", "TOKEN", "second-value"))
-	assert.Equal(t, []string{"TOKEN=second-value"}, must(must(h.Vault(ctx, "app")).Environ("TOKEN")))
+	assert.Equal(t, []string{"TOKEN=second-value"}, must(must(h.Secrets(ctx, "app")).Environ("TOKEN")))
 	assert.Len(t, read(t, p.Dir), 1)
 }
 
 func TestEditsReachTheSecretsThatTheHostKeeps(t *testing.T) {
 	h, ctx := newHost(t), t.Context()
-	names := func(ref string) []string { return must(h.Vault(ctx, ref)).Names() }
+	names := func(ref string) []string { return must(h.Secrets(ctx, ref)).Names() }
 	p := must(h.CreateProject(ctx, "app", project.APC, project.SetSecret("A", "first-value"), project.SetHeader(project.HeaderUpdate{Description: new("first-value")})))
 	assert.NotContains(t, fmt.Sprint(read(t, p.Dir)), "A=")
 

@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
-	"github.com/situate-dev/situate/internal/ignore"
 	"github.com/situate-dev/situate/internal/parallel"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/text"
+	"github.com/situate-dev/situate/tree"
 )
 
 // Options tell [Load] what the folder cannot say about itself.
@@ -25,9 +25,9 @@ type Options struct {
 	// SkillFolders are more folders of skills, as slash paths inside the project.
 	// A project's own folders win over them.
 	SkillFolders []string
-	// Enclosing, a *tree.Enclosing, is the ignore rules of the repository around
+	// Enclosing is the ignore rules of the repository around
 	// the folder. It may be nil.
-	Enclosing *ignore.Enclosing
+	Enclosing *tree.Enclosing
 }
 
 // The limits on one call of Load.

@@ -17,8 +17,8 @@ import (
 // [io/fs.ErrExist]. No error quotes a file or a value.
 var (
 	ErrInvalid        = errors.New("invalid input")
-	ErrLimit          = atomicfile.ErrTooLarge
-	ErrLink           = atomicfile.ErrLink
+	ErrLimit          = atomicfile.ErrTooLarge // input past a limit of docs/editing.md
+	ErrLink           = atomicfile.ErrLink     // the file, or a folder above it, is a link
 	ErrMalformed      = errors.New("does not parse, so it is left as it is")
 	ErrTracked        = errors.New("git tracks this file, so no secret is written to it")
 	ErrCredential     = errors.New("a literal credential does not belong here")

@@ -122,13 +122,13 @@ func (e *editor) editEnv(name string, write func(string, []byte) error, edit env
 }
 
 func applyEnvEdit(name string, old *secrets.File, edit envEdit) (*secrets.File, error) {
-	tooLarge := fmt.Errorf("%s is %w: %w", name, ErrLimit, secrets.ErrTooLarge)
+	tooLarge := fmt.Errorf("%s is %w: %w", name, ErrLimit, secrets.ErrLimit)
 	if old.Err() != nil {
 		return nil, tooLarge
 	}
 	edited, err := edit(old)
 	switch {
-	case errors.Is(err, secrets.ErrTooLarge) || err == nil && edited.Err() != nil:
+	case errors.Is(err, secrets.ErrLimit) || err == nil && edited.Err() != nil:
 		return nil, tooLarge
 	case err != nil:
 		return nil, fmt.Errorf("%w for %s: %w", ErrInvalid, name, err)

@@ -7,8 +7,15 @@ import (
 	"github.com/situate-dev/situate/project"
 )
 
-// Diagnostic reports a setting that has no effect, or a choice that could not
-// be kept. Its fields are Code, Severity, Path, Line, Cause and Skipped.
+// Diagnostic reports a setting with no effect, or a choice that was not kept.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // Input is everything that [Resolve] decides from.

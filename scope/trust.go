@@ -19,18 +19,6 @@ type Trust struct {
 	Hashes []string `json:"hashes,omitempty"` // from Privileged.Hash
 }
 
-// Key returns a text for comparing Trusts and keying caches: two have the same
-// one if they approve the same. That of the zero Trust is empty.
-func (t Trust) Key() string {
-	switch {
-	case t.All:
-		return "all"
-	case len(t.Hashes) == 0:
-		return ""
-	}
-	return fmt.Sprintf("%q", slices.Compact(slices.Sorted(slices.Values(t.Hashes))))
-}
-
 // Kind names a kind of resource.
 type Kind string
 

@@ -166,14 +166,6 @@ func TestShortCredentialHasASlowDigest(t *testing.T) {
 	}
 }
 
-func TestTrustKey(t *testing.T) {
-	key := func(hashes ...string) string { return scope.Trust{Hashes: hashes}.Key() }
-	assert.Empty(t, key())
-	assert.Equal(t, key("a", "b"), key("b", "a", "a"))
-	assert.NotEqual(t, key("a", "b"), key("a b"))
-	assert.NotEqual(t, key("all"), scope.Trust{All: true}.Key())
-}
-
 func TestApprovalCoversTheFoldersOwnSecrets(t *testing.T) {
 	const reference = `"§§secret(where:percent) §§secret(TOKEN)"`
 	for path, content := range map[string]string{

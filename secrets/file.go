@@ -14,8 +14,15 @@ import (
 	"github.com/situate-dev/situate/internal/diag"
 )
 
-// Diagnostic reports something skipped, overridden or too short to mask. Its
-// fields are Code, Severity, Path, Line, Cause and Skipped. It never quotes a value.
+// Diagnostic reports something skipped, overridden or too short to mask.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // MaxFileSize is the size in bytes of the largest file that [Parse] reads.
@@ -27,8 +34,8 @@ const (
 	maxDiagnostics = 100
 )
 
-// ErrTooLarge is the error for a file over [MaxFileSize], 50,000 lines or 10,000 values.
-var ErrTooLarge = errors.New("the file is larger than 1 MiB, 50,000 lines or 10,000 values")
+// ErrLimit is the error for a file over [MaxFileSize], 50,000 lines or 10,000 values.
+var ErrLimit = errors.New("the file is larger than 1 MiB, 50,000 lines or 10,000 values")
 
 // File is a parsed .env file. It is immutable: an edit returns a new File.
 // A nil or zero File is empty. Printing or marshalling one shows names only,
@@ -82,7 +89,7 @@ func Parse(data []byte) *File {
 }
 
 func tooLarge(saved string) *File {
-	return &File{seal(&fileContent{saved: saved, tooLarge: true, diagnostics: []Diagnostic{diag.Skip(diag.TooLarge, "", 0, ErrTooLarge.Error())}})}
+	return &File{seal(&fileContent{saved: saved, tooLarge: true, diagnostics: []Diagnostic{diag.Skip(diag.TooLarge, "", 0, ErrLimit.Error())}})}
 }
 
 // decode undoes a BOM and the UTF-16 that one announces.
@@ -110,11 +117,11 @@ func (f *File) open() *fileContent {
 	return f.content.open()
 }
 
-// Err returns [ErrTooLarge] if nothing was read for that reason, or else nil.
+// Err returns [ErrLimit] if nothing was read for that reason, or else nil.
 // The values of such a file cannot be masked.
 func (f *File) Err() error {
 	if f.open().tooLarge {
-		return ErrTooLarge
+		return ErrLimit
 	}
 	return nil
 }

@@ -101,21 +101,21 @@ func TestDiagnosticsNameLineAndCause(t *testing.T) {
 func TestFileOverTheLimit(t *testing.T) {
 	data := bytes.Repeat([]byte("A=1\n"), secrets.MaxFileSize/4+1)
 	file := secrets.Parse(data)
-	require.ErrorIs(t, file.Err(), secrets.ErrTooLarge)
+	require.ErrorIs(t, file.Err(), secrets.ErrLimit)
 	assert.Empty(t, file.Values())
 	assert.EqualValues(t, "too-large", file.Diagnostics()[0].Code)
 	_, err := file.Set("B", "2")
-	require.ErrorIs(t, err, secrets.ErrTooLarge)
+	require.ErrorIs(t, err, secrets.ErrLimit)
 	_, err = file.Merge("")
-	require.ErrorIs(t, err, secrets.ErrTooLarge)
+	require.ErrorIs(t, err, secrets.ErrLimit)
 	assert.Equal(t, data, file.Delete("A").Bytes())
 
 	_, err = secrets.Parse(nil).Set("A", string(data))
-	require.ErrorIs(t, err, secrets.ErrTooLarge)
+	require.ErrorIs(t, err, secrets.ErrLimit)
 }
 
 func TestLimitsOnLines(t *testing.T) {
-	require.ErrorIs(t, secrets.Parse(bytes.Repeat([]byte("\n"), 50_001)).Err(), secrets.ErrTooLarge)
+	require.ErrorIs(t, secrets.Parse(bytes.Repeat([]byte("\n"), 50_001)).Err(), secrets.ErrLimit)
 	require.NoError(t, secrets.Parse(bytes.Repeat([]byte("\r\n"), 50_000)).Err())
 	diagnostics := secrets.Parse(bytes.Repeat([]byte("bad line\n"), 150)).Diagnostics()
 	require.Len(t, diagnostics, 101)
@@ -129,7 +129,7 @@ func TestLimitOnValues(t *testing.T) {
 	}
 	require.NoError(t, secrets.Parse(text).Err())
 	for _, more := range []string{"LAST=v", "# OLD=retired-1"} {
-		require.ErrorIs(t, secrets.Parse([]byte(string(text)+more)).Err(), secrets.ErrTooLarge)
+		require.ErrorIs(t, secrets.Parse([]byte(string(text)+more)).Err(), secrets.ErrLimit)
 	}
 }
 

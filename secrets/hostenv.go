@@ -24,7 +24,7 @@ func HostValues(path string, names ...string) ([]string, error) {
 		return nil, err
 	}
 	if len(data) > MaxFileSize {
-		return nil, fmt.Errorf("%s: %w", path, ErrTooLarge)
+		return nil, fmt.Errorf("%s: %w", path, ErrLimit)
 	}
 	all, err := godotenv.Unmarshal(decode(data))
 	if err != nil { // its text quotes the file

@@ -110,7 +110,7 @@ func TestHostValues(t *testing.T) {
 		assert.NotContains(t, err.Error(), token)
 	}
 	_, err = read(strings.Repeat("#", secrets.MaxFileSize+1))
-	require.ErrorIs(t, err, secrets.ErrTooLarge)
+	require.ErrorIs(t, err, secrets.ErrLimit)
 	_, err = secrets.HostValues(filepath.Join(t.TempDir(), "absent"))
 	require.ErrorIs(t, err, os.ErrNotExist)
 }

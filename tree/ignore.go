@@ -20,8 +20,8 @@ import (
 // slash paths, a folder's with a final slash, from several goroutines at once.
 type Matcher = ignore.Matcher
 
-// Enclosing is the ignore rules that apply to a folder and lie outside it. Every
-// reader takes it as an option.
+// Enclosing is the ignore rules that apply to a folder and lie outside it. Get
+// one from [FindEnclosing] and pass it on: every reader takes it as an option.
 type Enclosing = ignore.Enclosing
 
 // FindEnclosing reads the rules that the folder dir inherits as a subfolder,
@@ -35,8 +35,11 @@ func FindEnclosing(ctx context.Context, dir string) (*Enclosing, error) {
 	return ignore.FindEnclosing(ctx, snapshot.Of(nil), dir), ctx.Err()
 }
 
-// Rule is an ignore rule. Its fields are Source (an ignore file, or the option
-// that holds the rule), Line and Pattern.
+// Rule is an ignore rule, with these fields:
+//
+//	Source  string // an ignore file, or the option that holds the rule
+//	Line    int    // from 1
+//	Pattern string // as written
 type Rule = ignore.Rule
 
 // Why returns the rule that hides a slash path, or one of its parents, and

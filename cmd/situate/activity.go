@@ -46,7 +46,7 @@ func setupActivity(flags *flag.FlagSet) action {
 	})
 }
 
-func printActivity(c console, page activity.Page) error {
+func printActivity(c console, page activity.Result) error {
 	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
 	for _, e := range page.Entries {
 		actor := strings.TrimSuffix(string(e.Actor.Kind)+":"+e.Actor.Name, ":")

@@ -21,14 +21,21 @@ import (
 
 	"github.com/situate-dev/situate/context/tokens"
 	"github.com/situate-dev/situate/internal/diag"
-	"github.com/situate-dev/situate/internal/ignore"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/text"
 	"github.com/situate-dev/situate/internal/walk"
+	"github.com/situate-dev/situate/tree"
 )
 
-// Diagnostic reports something that was cut or left out. Its fields are Code,
-// Severity, Path, Line, Cause and Skipped.
+// Diagnostic reports something that was cut or left out.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // DefaultPattern is the usual name of an include.
@@ -44,8 +51,8 @@ type Options struct {
 
 	// Ignore, Matcher and Enclosing hide more, as in tree.Options.
 	Ignore    string
-	Matcher   ignore.Matcher
-	Enclosing *ignore.Enclosing
+	Matcher   tree.Matcher
+	Enclosing *tree.Enclosing
 
 	Counter tokens.Counter // cl100k_base
 	// Mask is applied to texts before they are counted, and to paths and

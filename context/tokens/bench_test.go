@@ -57,7 +57,7 @@ func BenchmarkCount(b *testing.B) {
 // Run with -cpu 1,2 to see it scale.
 func BenchmarkParallelCount(b *testing.B) {
 	text := readCorpus(b, corpora[1].glob)[:32<<10]
-	Preload(cl100k)
+	cl100k.vocabulary()
 	b.SetBytes(int64(len(text)))
 	b.ResetTimer()
 	b.RunParallel(func(pb *testing.PB) {
@@ -98,7 +98,7 @@ func BenchmarkLoad(b *testing.B) {
 
 func BenchmarkBudget(b *testing.B) {
 	const size, budget = 16 << 20, 2000
-	Preload(cl100k)
+	cl100k.vocabulary()
 	for _, sample := range []struct{ name, text string }{
 		{"english", readCorpus(b, corpora[0].glob)},
 		{"letters", randomRun(seeded(), "abcdefghijklmnopqrstuvwxyz", 1<<20)},

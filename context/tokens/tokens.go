@@ -38,15 +38,6 @@ func CL100K() Counter { return cl100k }
 // it is like [CL100K].
 func O200K() Counter { return o200k }
 
-// Preload returns when the vocabulary of c is loaded. Call it in a goroutine to
-// overlap loading with other work. It does nothing for a Counter from another
-// package.
-func Preload(c Counter) {
-	if e, ok := c.(*encoding); ok {
-		e.vocabulary()
-	}
-}
-
 var (
 	cl100k = newEncoding("cl100k_base", 100_256, cl100kPiece)
 	o200k  = newEncoding("o200k_base", 199_998, o200kPiece)

@@ -158,16 +158,6 @@ func watched() (*encoding, *atomic.Int32) {
 	}}, asked
 }
 
-func TestPreload(t *testing.T) {
-	e, asked := watched()
-	Preload(e)
-	assert.EqualValues(t, 1, asked.Load())
-	Preload(counterFunc(func(string) int {
-		t.Error("Preload counted with a host's Counter")
-		return 0
-	}))
-}
-
 func TestCountersAreComparable(t *testing.T) {
 	names := map[Counter]string{CL100K(): "cl100k_base", O200K(): "o200k_base"}
 	assert.Equal(t, names[CL100K()], fmt.Sprint(CL100K()))
@@ -177,7 +167,6 @@ func TestCountersAreComparable(t *testing.T) {
 func TestConcurrentFirstUse(t *testing.T) {
 	e, r := newEncoding(cl100k.name, len(cl100k.vocabulary().starts)-1, cl100kPiece), seeded()
 	var wg sync.WaitGroup
-	wg.Go(func() { Preload(e) })
 	for range 16 {
 		text := randomText(r, 5000)
 		want := cl100k.Count(text)

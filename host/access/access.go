@@ -23,6 +23,8 @@
 //
 // This is no sandbox. It judges the paths that a call shows, as the disk is when
 // it is asked. A program that opens files of its own accord is not stopped.
+//
+// A ref names a project, as in package host: by its ID, UID, alias or folder.
 package access
 
 import (
@@ -143,7 +145,7 @@ const (
 // concurrent use, across processes too.
 type Store struct{ db *store.Store }
 
-// New is for package host, from which integrators get their Store.
+// New is for package host. Get a Store from host.Host.Access, which makes it.
 func New(db *store.Store) *Store { return &Store{db: db} }
 
 // Check decides a call. It changes nothing and remembers nothing. An error means

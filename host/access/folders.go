@@ -19,25 +19,25 @@ const maxFolders = 100
 var (
 	ErrBadFolder     = fmt.Errorf("%w: no read-only folder can be made of", project.ErrInvalid)
 	ErrUnknownFolder = errors.New("unknown read-only folder")
-	ErrNotAllowed    = store.ErrNotAllowed // the actor of ctx is an agent
+	ErrNotAllowed    = store.ErrNotAllowed // the same as host.ErrNotAllowed
 )
 
 // AddFolder lets a project's agents read dir, an absolute path, and returns it with
 // its links resolved. It must be a folder, apart from the host's home and outside
 // the project's own folder. Adding it again changes nothing.
-func (s *Store) AddFolder(ctx context.Context, project, dir string) (added string, err error) {
-	err = s.edit(ctx, project, func(tx *store.Tx, key store.ProjectKey) error {
+func (s *Store) AddFolder(ctx context.Context, ref, dir string) (added string, err error) {
+	err = s.edit(ctx, ref, func(tx *store.Tx, key store.ProjectKey) error {
 		added, err = s.addFolder(ctx, tx, key, dir)
 		return err
 	})
 	return added, err
 }
 
-func (s *Store) edit(ctx context.Context, project string, fn func(*store.Tx, store.ProjectKey) error) error {
+func (s *Store) edit(ctx context.Context, ref string, fn func(*store.Tx, store.ProjectKey) error) error {
 	if err := store.RefuseAgent(ctx, "change the read-only folders"); err != nil {
 		return err
 	}
-	key, err := s.db.Key(ctx, project)
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -93,8 +93,8 @@ func (p places) admit(folder *node) error {
 }
 
 // RemoveFolder takes a read-only folder from a project, even if it is no longer on disk.
-func (s *Store) RemoveFolder(ctx context.Context, project, dir string) error {
-	return s.edit(ctx, project, func(tx *store.Tx, key store.ProjectKey) error {
+func (s *Store) RemoveFolder(ctx context.Context, ref, dir string) error {
+	return s.edit(ctx, ref, func(tx *store.Tx, key store.ProjectKey) error {
 		folders, err := s.folders(ctx, tx, key)
 		if err != nil {
 			return err
@@ -125,8 +125,8 @@ func listed(folders []string, dir string) (found string) {
 }
 
 // Folders returns a project's read-only folders, sorted.
-func (s *Store) Folders(ctx context.Context, project string) ([]string, error) {
-	key, err := s.db.Key(ctx, project)
+func (s *Store) Folders(ctx context.Context, ref string) ([]string, error) {
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

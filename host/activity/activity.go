@@ -9,6 +9,8 @@
 //
 //	page, err := log.List(ctx, activity.Query{Project: "shop", Event: activity.ToolCalled})
 //	older, err := log.List(ctx, activity.Query{Project: "shop", Event: activity.ToolCalled, Before: page.Next})
+//
+// A ref names a project, as in package host: by its ID, UID, alias or folder.
 package activity
 
 import (
@@ -64,7 +66,7 @@ func ToolCall(tool string, arguments []byte, status string) Event {
 // Log is the timelines of a host. It is safe for concurrent use, across processes too.
 type Log struct{ db *store.Store }
 
-// New is for package host, from which integrators get their Log.
+// New is for package host. Get a Log from host.Host.Activity, which makes it.
 func New(db *store.Store) *Log { return &Log{db: db} }
 
 // Record appends events to the timeline of a chat's project, all or none, as done
@@ -80,8 +82,8 @@ func (l *Log) Record(ctx context.Context, chatID string, events ...Event) error 
 }
 
 // RecordInProject is Record for what happened in no chat.
-func (l *Log) RecordInProject(ctx context.Context, project string, events ...Event) error {
-	key, err := l.db.KeyOrNone(ctx, project)
+func (l *Log) RecordInProject(ctx context.Context, ref string, events ...Event) error {
+	key, err := l.db.KeyOrNone(ctx, ref)
 	if err != nil {
 		return err
 	}

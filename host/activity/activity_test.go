@@ -46,7 +46,7 @@ func newFixture(t testing.TB) *fixture {
 	return f
 }
 
-func (f *fixture) list(t testing.TB, q activity.Query) activity.Page {
+func (f *fixture) list(t testing.TB, q activity.Query) activity.Result {
 	page, err := f.List(t.Context(), q)
 	require.NoError(t, err)
 	return page
@@ -57,7 +57,7 @@ func TestRecord(t *testing.T) {
 	require.NoError(t, f.Record(store.WithActor(t.Context(), maya), "a1",
 		activity.Turn("local", "small", 1200, 30, 2500400*time.Microsecond), activity.ToolCall("shell", []byte(`{"run":"ls"}`), "ok")))
 	require.NoError(t, f.RecordInProject(t.Context(), "a", activity.Event{Name: activity.CanvasEdited}))
-	assert.Equal(t, activity.Page{Entries: []activity.Entry{
+	assert.Equal(t, activity.Result{Entries: []activity.Entry{
 		{ID: 3, At: noon, Actor: activity.Actor{Kind: store.User}, Chat: "", Event: activity.Event{Name: "canvas.edited"}},
 		{ID: 2, At: noon, Actor: maya, Chat: "a1", Event: activity.Event{Name: "tool.called", Detail: `tool=shell status=ok arguments={"run":"ls"}`}},
 		{ID: 1, At: noon, Actor: maya, Chat: "a1", Event: activity.Event{Name: "turn.finished", Detail: "provider=local model=small input_tokens=1200 output_tokens=30 elapsed=2.5s"}},

@@ -31,7 +31,7 @@ type Entry struct {
 
 // Query selects entries. A filter left empty matches all.
 type Query struct {
-	Project string // a project's id; "" means what happened in no project
+	Project string // a ref; "" means what happened in no project
 	Actor   Actor  // Kind, Name or both
 	Event   string
 	Chat    string
@@ -39,28 +39,28 @@ type Query struct {
 	Limit   int   // at most 1,000; 0 means 100
 }
 
-// Page is some of a timeline.
-type Page struct {
+// Result is the page of a timeline that a [Query] selects.
+type Result struct {
 	Entries []Entry `json:"entries"`        // newest first
 	Next    int64   `json:"next,omitempty"` // 0 on the last page
 }
 
 // List returns one page. What is recorded meanwhile never shifts a later page.
 // Text is masked again, so a value that became a secret later is hidden too.
-func (l *Log) List(ctx context.Context, q Query) (Page, error) {
+func (l *Log) List(ctx context.Context, q Query) (Result, error) {
 	switch {
 	case q.Limit < 0 || q.Limit > maxLimit || q.Before < 0:
-		return Page{}, fmt.Errorf("%w: Limit must be 0 to %d, and Before cannot be negative", project.ErrInvalid, maxLimit)
+		return Result{}, fmt.Errorf("%w: Limit must be 0 to %d, and Before cannot be negative", project.ErrInvalid, maxLimit)
 	case !slices.Contains([]store.ActorKind{"", store.User, store.Agent, store.Client, store.System}, q.Actor.Kind):
-		return Page{}, fmt.Errorf("%w: actor kind %.40q is not user, agent, client or system", project.ErrInvalid, q.Actor.Kind)
+		return Result{}, fmt.Errorf("%w: actor kind %.40q is not user, agent, client or system", project.ErrInvalid, q.Actor.Kind)
 	}
 	key, err := l.db.KeyOrNone(ctx, q.Project)
 	if err != nil {
-		return Page{}, err
+		return Result{}, err
 	}
 	mask, err := l.db.Masker(ctx, key)
 	if err != nil {
-		return Page{}, err
+		return Result{}, err
 	}
 	q.Limit = cmp.Or(q.Limit, defaultLimit)
 	query, args := q.sql(key)
@@ -71,9 +71,9 @@ func (l *Log) List(ctx context.Context, q Query) (Page, error) {
 		return e, err
 	}, query, args...)
 	if len(entries) > q.Limit {
-		return Page{Entries: entries[:q.Limit], Next: entries[q.Limit-1].ID}, nil
+		return Result{Entries: entries[:q.Limit], Next: entries[q.Limit-1].ID}, nil
 	}
-	return Page{Entries: entries}, err
+	return Result{Entries: entries}, err
 }
 
 // sql returns the query for one row more than the page holds.

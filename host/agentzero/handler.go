@@ -129,9 +129,9 @@ func readBody(w http.ResponseWriter, r *http.Request) ([]byte, error) {
 // or the project: a message may quote a name, and a name may be a misplaced value.
 func (s *handler) masked(ctx context.Context, req request, err error) string {
 	ctx = context.WithoutCancel(ctx)
-	vault, unknown := s.host.Vault(ctx, req.projectName())
+	vault, unknown := s.host.Secrets(ctx, req.projectName())
 	if unknown != nil {
-		vault, _ = s.host.Vault(ctx, "") // nil if the host is broken, which err then says
+		vault, _ = s.host.Secrets(ctx, "") // nil if the host is broken, which err then says
 	}
 	sent := req.Project.token()
 	if req.Project != nil && req.Project.Secrets != nil {

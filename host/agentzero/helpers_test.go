@@ -112,7 +112,7 @@ func (a api) register(id string, content files) string {
 func (a api) dir(id string) string { return filepath.Join(a.Home(), "projects", id) }
 
 func (a api) secret(ref, name string) string {
-	return must(must(a.Vault(a.t.Context(), ref)).AllowAll().Reveal("§§secret(" + name + ")"))
+	return must(must(a.Secrets(a.t.Context(), ref)).AllowAll().Reveal("§§secret(" + name + ")"))
 }
 
 func read(t testing.TB, dir string) files {

@@ -57,7 +57,7 @@ func (s *handler) describe(ctx context.Context, ref string, token *secrets.Vault
 	if err != nil {
 		return nil, err
 	}
-	vault, err := s.host.Vault(ctx, settings.ID)
+	vault, err := s.host.Secrets(ctx, settings.ID)
 	if err != nil {
 		return nil, err
 	}

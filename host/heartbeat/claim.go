@@ -115,8 +115,8 @@ func (s *Store) start(ctx context.Context, tx *store.Tx, r row, now time.Time, m
 
 // RunNow starts a run for the caller to carry out, even if the heartbeat is
 // disabled or all are paused. It leaves the schedule and the day's count alone.
-func (s *Store) RunNow(ctx context.Context, project, member string) (run Run, err error) {
-	err = s.edit(ctx, project, member, func(tx *store.Tx, r row, exists bool) error {
+func (s *Store) RunNow(ctx context.Context, ref, member string) (run Run, err error) {
+	err = s.edit(ctx, ref, member, func(tx *store.Tx, r row, exists bool) error {
 		if !exists {
 			return ErrNoHeartbeat
 		}

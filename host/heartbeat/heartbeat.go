@@ -15,6 +15,8 @@
 //
 // Any number of processes may do this on one home; each run goes to one of them.
 // Time comes from host.Options.Now, so a test can use a fake clock.
+//
+// A ref names a project, as in package host: by its ID, UID, alias or folder.
 package heartbeat
 
 import (
@@ -34,8 +36,8 @@ const maxGoal = 64 << 10 // bytes, and the same for the surface criteria
 
 // Errors to test for with errors.Is. A setting that is not valid gives host.ErrInvalid.
 var (
-	ErrUnknownMember = roster.ErrUnknownMember
-	ErrNotAllowed    = store.ErrNotAllowed
+	ErrUnknownMember = roster.ErrUnknownMember // the same as team.ErrUnknownMember
+	ErrNotAllowed    = store.ErrNotAllowed     // the same as host.ErrNotAllowed
 	ErrNoHeartbeat   = errors.New("the member has no heartbeat")
 	ErrUnknownRun    = errors.New("unknown run")
 	ErrFinished      = errors.New("the run has a report already")
@@ -78,13 +80,13 @@ type row struct {
 // Store holds the heartbeats of a host. It is safe for concurrent use, across processes too.
 type Store struct{ db *store.Store }
 
-// New is for package host, from which integrators get their Store.
+// New is for package host. Get a Store from host.Host.Heartbeats, which makes it.
 func New(db *store.Store) *Store { return &Store{db: db} }
 
 // Set gives a member a heartbeat, or replaces the one it has. The next run stays
 // as it was unless the schedule or the zone changes, or a new RunsPerDay allows an earlier one.
-func (s *Store) Set(ctx context.Context, project, member string, c Config) error {
-	return s.edit(ctx, project, member, func(tx *store.Tx, old row, _ bool) error {
+func (s *Store) Set(ctx context.Context, ref, member string, c Config) error {
+	return s.edit(ctx, ref, member, func(tx *store.Tx, old row, _ bool) error {
 		if c.Chat != "" {
 			if err := s.checkChat(ctx, tx, old.project, c.Chat); err != nil {
 				return err
@@ -103,8 +105,8 @@ func (s *Store) checkChat(ctx context.Context, tx *store.Tx, key store.ProjectKe
 }
 
 // Remove takes a member's heartbeat away. Its reports stay.
-func (s *Store) Remove(ctx context.Context, project, member string) error {
-	return s.edit(ctx, project, member, func(tx *store.Tx, old row, exists bool) error {
+func (s *Store) Remove(ctx context.Context, ref, member string) error {
+	return s.edit(ctx, ref, member, func(tx *store.Tx, old row, exists bool) error {
 		if !exists {
 			return ErrNoHeartbeat
 		}
@@ -116,8 +118,8 @@ func (s *Store) Remove(ctx context.Context, project, member string) error {
 }
 
 // List returns a project's heartbeats, the soonest first and the disabled last.
-func (s *Store) List(ctx context.Context, project string) ([]Heartbeat, error) {
-	key, err := s.db.Key(ctx, project)
+func (s *Store) List(ctx context.Context, ref string) ([]Heartbeat, error) {
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -145,8 +147,8 @@ type Change struct {
 // SelfConfigure applies a member's change to its own heartbeat, if SelfConfig
 // allows that, and records the old and new values as the event [SelfConfigured].
 // The host says who is calling.
-func (s *Store) SelfConfigure(ctx context.Context, project, member string, change Change) error {
-	return s.write(ctx, project, member, func(tx *store.Tx, old row, exists bool) error {
+func (s *Store) SelfConfigure(ctx context.Context, ref, member string, change Change) error {
+	return s.write(ctx, ref, member, func(tx *store.Tx, old row, exists bool) error {
 		if !exists {
 			return ErrNoHeartbeat
 		}
@@ -169,11 +171,11 @@ func apply[T any](setting, to *T) {
 }
 
 // edit is write for what no agent may do.
-func (s *Store) edit(ctx context.Context, project, member string, fn func(*store.Tx, row, bool) error) error {
+func (s *Store) edit(ctx context.Context, ref, member string, fn func(*store.Tx, row, bool) error) error {
 	if err := store.RefuseAgent(ctx, "manage heartbeats, except its own through SelfConfigure"); err != nil {
 		return err
 	}
-	return s.write(ctx, project, member, fn)
+	return s.write(ctx, ref, member, fn)
 }
 
 // write gives fn a member's heartbeat. If it has none, only the row's keys and Member are set.

@@ -130,11 +130,11 @@ func (s *Store) postTarget(ctx context.Context, tx *store.Tx, run runRow) (strin
 }
 
 // Runs returns a project's runs with their reports, newest first.
-func (s *Store) Runs(ctx context.Context, projectID string, page Page) ([]Run, error) {
+func (s *Store) Runs(ctx context.Context, ref string, page Page) ([]Run, error) {
 	if page.Limit < 0 || page.Limit > maxLimit || page.Before < 0 {
 		return nil, fmt.Errorf("%w: Limit must be 0 to %d, and Before cannot be negative", project.ErrInvalid, maxLimit)
 	}
-	key, err := s.db.Key(ctx, projectID)
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

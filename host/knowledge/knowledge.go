@@ -14,6 +14,8 @@
 // changed, masks them, splits them at headings and indexes the passages, so there
 // is no step to forget. The files may be a stranger's: no link brings in text from
 // outside the folder, from .git or from a credentials file.
+//
+// A ref names a project, as in package host: by its ID, UID, alias or folder.
 package knowledge
 
 import (
@@ -37,8 +39,16 @@ var ErrUnknownCollection = errors.New("unknown collection")
 
 const manageCollections = "define, remove or grant a collection"
 
-// Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped. The path
-// of a collection's file starts with the collection's name and a colon.
+// Diagnostic reports a file that is not searched, or trouble with the embedder.
+// The Path of a collection's file starts with the collection's name and a colon.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // Collection is a named folder of documents.
@@ -62,30 +72,30 @@ type Store struct {
 	warm  warmSources
 }
 
-// New is for package host, from which integrators get their Store. embedder may be nil.
+// New is for package host. Get a Store from host.Host.Knowledge, which makes it.
 func New(db *store.Store, embedder search.Embedder) *Store {
 	return &Store{db: db, index: search.Index{DB: db, Embedder: embedder, Masked: maskedTexts}, warm: warmSources{watcher: snapshot.NewSecondWatcher()}}
 }
 
 // Close is for package host. It ends the watching of folders.
-func (l *Store) Close() error { return l.warm.watcher.Close() }
+func (s *Store) Close() error { return s.warm.watcher.Close() }
 
 // Define makes dir the folder of a collection, new or not. A name has up to 64 of
 // a-z, 0-9, "-" and "_". Nobody can search a collection until it is granted.
-func (l *Store) Define(ctx context.Context, name, dir string) error {
+func (s *Store) Define(ctx context.Context, name, dir string) error {
 	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
 		return err
 	}
 	if name == "" || len(name) > 64 || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-_") != "" {
 		return fmt.Errorf(`collection name %.80q is not 1 to 64 of a-z, 0-9, "-" and "_"`, name)
 	}
-	dir, err := l.checkFolder(dir)
+	dir, err := s.checkFolder(dir)
 	if err != nil {
 		return fmt.Errorf("collection %s: %w", name, err)
 	}
-	return l.db.Write(ctx, func(tx *store.Tx) error {
+	return s.db.Write(ctx, func(tx *store.Tx) error {
 		_, err := tx.ExecContext(ctx, `INSERT INTO knowledge_collections VALUES (?, ?) ON CONFLICT DO UPDATE SET dir = excluded.dir`,
-			name, l.db.ToStored(dir))
+			name, s.db.ToStored(dir))
 		if err != nil {
 			return err
 		}
@@ -94,7 +104,7 @@ func (l *Store) Define(ctx context.Context, name, dir string) error {
 }
 
 // checkFolder returns dir as an absolute path without links.
-func (l *Store) checkFolder(dir string) (string, error) {
+func (s *Store) checkFolder(dir string) (string, error) {
 	if dir == "" {
 		return "", errors.New("no folder was named")
 	}
@@ -108,7 +118,7 @@ func (l *Store) checkFolder(dir string) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("%s is not a folder", dir)
 	}
-	if state := l.db.StatePath(); contains(dir, state) || contains(state, dir) {
+	if state := s.db.StatePath(); contains(dir, state) || contains(state, dir) {
 		return "", fmt.Errorf("%s holds the host's own state", dir)
 	}
 	return dir, nil
@@ -120,12 +130,12 @@ func contains(dir, path string) bool {
 }
 
 // Remove drops a collection with its grants and its index. Its folder is left alone.
-func (l *Store) Remove(ctx context.Context, name string) error {
+func (s *Store) Remove(ctx context.Context, name string) error {
 	if err := store.RefuseAgent(ctx, manageCollections); err != nil {
 		return err
 	}
-	return l.db.Write(ctx, func(tx *store.Tx) error {
-		if _, err := l.collection(ctx, tx, name); err != nil {
+	return s.db.Write(ctx, func(tx *store.Tx) error {
+		if _, err := s.collection(ctx, tx, name); err != nil {
 			return err
 		}
 		shelf, err := collectionPlace(name).Find(ctx, tx)
@@ -147,12 +157,12 @@ func collectionPlace(name string) search.Place {
 }
 
 // Collections lists the collections by name.
-func (l *Store) Collections(ctx context.Context) ([]Collection, error) {
-	return store.All(ctx, l.db, l.scanCollection, `SELECT name, dir FROM knowledge_collections ORDER BY name`)
+func (s *Store) Collections(ctx context.Context) ([]Collection, error) {
+	return store.All(ctx, s.db, s.scanCollection, `SELECT name, dir FROM knowledge_collections ORDER BY name`)
 }
 
-func (l *Store) collection(ctx context.Context, q store.Querier, name string) (Collection, error) {
-	found, err := store.All(ctx, q, l.scanCollection, `SELECT name, dir FROM knowledge_collections WHERE name = ?`, name)
+func (s *Store) collection(ctx context.Context, q store.Querier, name string) (Collection, error) {
+	found, err := store.All(ctx, q, s.scanCollection, `SELECT name, dir FROM knowledge_collections WHERE name = ?`, name)
 	if err != nil {
 		return Collection{}, err
 	}
@@ -162,31 +172,31 @@ func (l *Store) collection(ctx context.Context, q store.Querier, name string) (C
 	return found[0], nil
 }
 
-func (l *Store) scanCollection(row store.Scanner) (c Collection, err error) {
+func (s *Store) scanCollection(row store.Scanner) (c Collection, err error) {
 	err = row.Scan(&c.Name, &c.Dir)
-	c.Dir = l.db.FromStored(c.Dir)
+	c.Dir = s.db.FromStored(c.Dir)
 	return c, err
 }
 
 // SetProjectGrants replaces the collections that every chat of a project may search.
-func (l *Store) SetProjectGrants(ctx context.Context, project string, collections ...string) error {
-	key, err := l.db.KeyOrNone(ctx, project)
+func (s *Store) SetProjectGrants(ctx context.Context, ref string, collections ...string) error {
+	key, err := s.db.KeyOrNone(ctx, ref)
 	if err != nil {
 		return err
 	}
 	if key == store.NoProject {
 		return errors.New("no project was named")
 	}
-	return setGrants(ctx, l, "project", key, collections, store.Event{Project: key, Detail: "to the project: "})
+	return setGrants(ctx, s, "project", key, collections, store.Event{Project: key, Detail: "to the project: "})
 }
 
 // SetProfileGrants replaces the collections that a profile may search, in any
 // project or in none.
-func (l *Store) SetProfileGrants(ctx context.Context, profile string, collections ...string) error {
+func (s *Store) SetProfileGrants(ctx context.Context, profile string, collections ...string) error {
 	if profile == "" {
 		return errors.New("no profile was named")
 	}
-	return setGrants(ctx, l, "profile", profile, collections, store.Event{Detail: "to the profile " + profile + ": "})
+	return setGrants(ctx, s, "profile", profile, collections, store.Event{Detail: "to the profile " + profile + ": "})
 }
 
 func setGrants[H store.ProjectKey | string](ctx context.Context, l *Store, column string, holder H, collections []string, event store.Event) error {
@@ -212,17 +222,17 @@ func setGrants[H store.ProjectKey | string](ctx context.Context, l *Store, colum
 }
 
 // Grants returns the grants of a project, which may be "", and of every profile.
-func (l *Store) Grants(ctx context.Context, project string) (Grants, error) {
-	key, err := l.db.KeyOrNone(ctx, project)
+func (s *Store) Grants(ctx context.Context, ref string) (Grants, error) {
+	key, err := s.db.KeyOrNone(ctx, ref)
 	if err != nil {
 		return Grants{}, err
 	}
-	return l.grants(ctx, key)
+	return s.grants(ctx, key)
 }
 
-func (l *Store) grants(ctx context.Context, project store.ProjectKey) (g Grants, err error) {
+func (s *Store) grants(ctx context.Context, project store.ProjectKey) (g Grants, err error) {
 	g.Profiles = map[string][]string{}
-	_, err = store.All(ctx, l.db, func(row store.Scanner) (name string, err error) {
+	_, err = store.All(ctx, s.db, func(row store.Scanner) (name string, err error) {
 		var profile string
 		if err = row.Scan(&profile, &name); profile == "" {
 			g.Project = append(g.Project, name)
@@ -237,25 +247,25 @@ func (l *Store) grants(ctx context.Context, project store.ProjectKey) (g Grants,
 
 // Scope is what a Handle is bound to.
 type Scope struct {
-	Project string // a project's id; "" means none
+	Project string // a ref; "" means none
 	Profile string // "" means none
 }
 
 // Open returns a handle on the project's own knowledge and on the collections that
 // are granted to the project or the profile at the time of each call.
-func (l *Store) Open(ctx context.Context, scope Scope) (*Handle, error) {
-	project, err := l.db.KeyOrNone(ctx, scope.Project)
+func (s *Store) Open(ctx context.Context, scope Scope) (*Handle, error) {
+	project, err := s.db.KeyOrNone(ctx, scope.Project)
 	if err != nil {
 		return nil, err
 	}
-	return &Handle{library: l, project: project, granted: func(ctx context.Context) ([]string, error) {
-		g, err := l.grants(ctx, project)
+	return &Handle{library: s, project: project, granted: func(ctx context.Context) ([]string, error) {
+		g, err := s.grants(ctx, project)
 		return append(g.Project, g.Profiles[scope.Profile]...), err
 	}}, nil
 }
 
 // Bind is Open for package host, which knows projects by key and has resolved the grants.
-func (l *Store) Bind(project store.ProjectKey, collections []string) *Handle {
+func (s *Store) Bind(project store.ProjectKey, collections []string) *Handle {
 	collections = slices.Clone(collections)
-	return &Handle{library: l, project: project, granted: func(context.Context) ([]string, error) { return collections, nil }}
+	return &Handle{library: s, project: project, granted: func(context.Context) ([]string, error) { return collections, nil }}
 }

@@ -48,20 +48,20 @@ func digest(s string) string {
 
 // syncSource brings one source's shelf in step. A folder that cannot be read gives
 // no shelf, but keeps its index, since it may only be unmounted.
-func (l *Store) syncSource(ctx context.Context, src source) (search.Shelf, Report, error) {
+func (s *Store) syncSource(ctx context.Context, src source) (search.Shelf, Report, error) {
 	// The index is read first: a row that another process adds after the listing
 	// must not be taken for a deleted file.
-	state, err := src.State(ctx, l.db)
+	state, err := src.State(ctx, s.db)
 	if err != nil {
 		return 0, Report{}, err
 	}
-	warm := l.warm.get(src)
+	warm := s.warm.get(src)
 	if last := warm.inStep.Load(); last != nil && last.index == state {
 		if now, err := warm.current(ctx); err == nil && now == last.listing {
 			return state.Shelf, last.report, nil
 		}
 	}
-	rows, err := store.All(ctx, l.db, scanFile, `SELECT `+fileColumns+` FROM knowledge_files WHERE shelf = ?`, state.Shelf)
+	rows, err := store.All(ctx, s.db, scanFile, `SELECT `+fileColumns+` FROM knowledge_files WHERE shelf = ?`, state.Shelf)
 	if err != nil {
 		return 0, Report{}, err
 	}
@@ -70,7 +70,7 @@ func (l *Store) syncSource(ctx context.Context, src source) (search.Shelf, Repor
 		problem := diag.Skip(diag.Unreadable, ".", 0, "the folder is not searched: "+err.Error())
 		return 0, Report{Diagnostics: []Diagnostic{problem}}, ctx.Err()
 	}
-	u := &update{library: l, source: src, shelf: state.Shelf}
+	u := &update{library: s, source: src, shelf: state.Shelf}
 	if changed, gone := u.compare(now, rows); len(changed)+len(gone) > 0 {
 		err = u.apply(ctx, changed, gone)
 	} else {

@@ -14,6 +14,8 @@
 // Text is masked before it is stored, and again with the current secrets when it
 // is read. Search is by keyword and needs no model; with an [Embedder] it is by
 // meaning as well.
+//
+// A ref names a project, as in package host: by its ID, UID, alias or folder.
 package memory
 
 import (
@@ -35,7 +37,15 @@ var (
 	ErrHostOnly    = errors.New("only the host can put a fact outside its project")
 )
 
-// Diagnostic has the fields Code, Severity, Path, Line, Cause and Skipped.
+// Diagnostic reports trouble with the embedder.
+// It is the same type as projectctx.Diagnostic, with a String method and these fields:
+//
+//	Code     Code     // a string such as "malformed"; package projectctx names them all
+//	Severity Severity // "info" or "warning"
+//	Path     string   // slash path, relative to the folder
+//	Line     int      // from 1; 0 means the whole file
+//	Cause    string   // never quotes a file
+//	Skipped  bool     // something meant for the agent was left out
 type Diagnostic = diag.Diagnostic
 
 // Embedder turns texts into vectors:
@@ -59,7 +69,7 @@ const (
 
 // Scope is what a Handle is bound to.
 type Scope struct {
-	Project string // a project's id; "" means none
+	Project string // a ref; "" means none
 	Agent   string // a profile's id, in any letter case; "" means none
 }
 
@@ -86,7 +96,7 @@ type Store struct {
 	index search.Index
 }
 
-// New is for package host, from which integrators get their Store. embedder may be nil.
+// New is for package host. Get a Store from host.Host.Memory, which makes it.
 func New(db *store.Store, embedder Embedder) *Store {
 	return &Store{db: db, index: search.Index{DB: db, Embedder: embedder}}
 }

@@ -13,8 +13,8 @@ import (
 // of the database, and returns how many facts held one. Without it they are masked
 // when read, for as long as they are secrets. It covers a project's facts and its
 // agents', or for "" those outside any project.
-func (s *Store) Remask(ctx context.Context, project string) (changed int, err error) {
-	key, err := s.db.KeyOrNone(ctx, project)
+func (s *Store) Remask(ctx context.Context, ref string) (changed int, err error) {
+	key, err := s.db.KeyOrNone(ctx, ref)
 	if err != nil {
 		return 0, err
 	}

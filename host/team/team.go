@@ -7,12 +7,13 @@
 // The package keeps the state and enforces the rules; the host runs the models
 // and applies each member's overrides. Offer [Tools] to the coordinator and pass
 // its calls to [Store.Call], which is the only way for an agent to change a roster.
+//
+// A ref names a project, as in package host: by its ID, UID, alias or folder.
 package team
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,8 +27,8 @@ import (
 // Errors to test for with errors.Is. A member that is not valid gives host.ErrInvalid.
 var (
 	ErrUnknownMember = roster.ErrUnknownMember
-	ErrNotAllowed    = store.ErrNotAllowed
-	ErrAliasTaken    = errors.New("the alias is taken")
+	ErrNotAllowed    = store.ErrNotAllowed               // the same as host.ErrNotAllowed
+	ErrAliasTaken    = store.Taken("the alias is taken") // also matches fs.ErrExist
 )
 
 // Team is a roster as one chat has it.
@@ -43,15 +44,14 @@ type Store struct {
 	ladder func(context.Context, store.Querier, store.Project) (chats.Ladder, error)
 }
 
-// New is for package host, from which integrators get their Store. ladder says
-// which profiles a project has.
+// New is for package host. Get a Store from host.Host.Team, which makes it.
 func New(db *store.Store, ladder func(context.Context, store.Querier, store.Project) (chats.Ladder, error)) *Store {
 	return &Store{db: db, ladder: ladder}
 }
 
 // Members returns a project's roster, in the order its members joined.
-func (s *Store) Members(ctx context.Context, project string) ([]Member, error) {
-	key, err := s.db.Key(ctx, project)
+func (s *Store) Members(ctx context.Context, ref string) ([]Member, error) {
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +59,8 @@ func (s *Store) Members(ctx context.Context, project string) ([]Member, error) {
 }
 
 // Member returns one member of a project.
-func (s *Store) Member(ctx context.Context, project, alias string) (Member, error) {
-	key, err := s.db.Key(ctx, project)
+func (s *Store) Member(ctx context.Context, ref, alias string) (Member, error) {
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return Member{}, err
 	}
@@ -117,8 +117,8 @@ func (s *Store) SetOneToOne(ctx context.Context, chatID, alias string) error {
 
 // Add puts a member on a project's roster. If it is the coordinator, the one
 // before it no longer is.
-func (s *Store) Add(ctx context.Context, project string, m Member) error {
-	return s.edit(ctx, project, func(e editor) error {
+func (s *Store) Add(ctx context.Context, ref string, m Member) error {
+	return s.edit(ctx, ref, func(e editor) error {
 		if err := e.checkProfile(ctx, m.Profile); err != nil {
 			return err
 		}
@@ -128,9 +128,9 @@ func (s *Store) Add(ctx context.Context, project string, m Member) error {
 
 // Update changes a member, its alias included, in one transaction: two updates at
 // once lose nothing. Its heartbeat and one-to-one chats stay. change must not call the host.
-func (s *Store) Update(ctx context.Context, project, alias string, change func(*Member)) error {
-	return s.edit(ctx, project, func(e editor) error {
-		ref, m, err := member(ctx, e.tx, e.project, alias)
+func (s *Store) Update(ctx context.Context, ref, alias string, change func(*Member)) error {
+	return s.edit(ctx, ref, func(e editor) error {
+		stored, m, err := member(ctx, e.tx, e.project, alias)
 		if err != nil {
 			return err
 		}
@@ -140,13 +140,13 @@ func (s *Store) Update(ctx context.Context, project, alias string, change func(*
 				return err
 			}
 		}
-		return e.save(ctx, ref.ID, m)
+		return e.save(ctx, stored.ID, m)
 	})
 }
 
 // Remove takes a member off a roster, with its heartbeat. Its chats and reports stay.
-func (s *Store) Remove(ctx context.Context, project, alias string) error {
-	return s.edit(ctx, project, func(e editor) error { return e.remove(ctx, alias) })
+func (s *Store) Remove(ctx context.Context, ref, alias string) error {
+	return s.edit(ctx, ref, func(e editor) error { return e.remove(ctx, alias) })
 }
 
 // editor changes one project's roster inside a transaction.
@@ -157,11 +157,11 @@ type editor struct {
 	chat    string // where an agent asked for the change
 }
 
-func (s *Store) edit(ctx context.Context, project string, fn func(editor) error) error {
+func (s *Store) edit(ctx context.Context, ref string, fn func(editor) error) error {
 	if err := store.RefuseAgent(ctx, "change a roster except through the coordinator's tools"); err != nil {
 		return err
 	}
-	key, err := s.db.Key(ctx, project)
+	key, err := s.db.Key(ctx, ref)
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -133,6 +134,7 @@ func TestBadMembersChangeNothing(t *testing.T) {
 		require.ErrorContains(t, err, cause)
 	}
 	require.ErrorIs(t, f.Add(ctx, "a", team.Member{Alias: "ANN"}), team.ErrAliasTaken)
+	require.ErrorIs(t, f.Add(ctx, "a", team.Member{Alias: "ANN"}), fs.ErrExist)
 	require.ErrorIs(t, f.Update(ctx, "a", "Ann", func(m *team.Member) { m.Profile = "ghost" }), project.ErrInvalid)
 	for _, id := range []string{"", "nope"} {
 		require.ErrorIs(t, f.Add(ctx, id, ann), store.ErrUnknownProject)

@@ -16,8 +16,8 @@ type exported struct {
 
 // Export returns a project's roster for the Extra of a template, or nil if it is
 // empty. Heartbeats are left out: a new project starts no runs by itself.
-func (s *Store) Export(ctx context.Context, project string) (json.RawMessage, error) {
-	all, err := s.Members(ctx, project)
+func (s *Store) Export(ctx context.Context, ref string) (json.RawMessage, error) {
+	all, err := s.Members(ctx, ref)
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}
@@ -26,8 +26,8 @@ func (s *Store) Export(ctx context.Context, project string) (json.RawMessage, er
 
 // Import adds the members that Export wrote, all or none. Empty data adds none. A
 // member whose profile the project lacks is kept, since the profile may come later.
-func (s *Store) Import(ctx context.Context, project string, data json.RawMessage) error {
-	return s.edit(ctx, project, func(e editor) error { return s.ImportIn(ctx, e.tx, e.project, data) })
+func (s *Store) Import(ctx context.Context, ref string, data json.RawMessage) error {
+	return s.edit(ctx, ref, func(e editor) error { return s.ImportIn(ctx, e.tx, e.project, data) })
 }
 
 // ImportIn is for package host: Import as a part of the write that makes a project.

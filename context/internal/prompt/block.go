@@ -65,9 +65,9 @@ type File struct {
 	// Field names the JSON field that Text is from. Its lines are then not the file's.
 	Field     string
 	FirstLine int // the line of the file at which Text begins; 0 means 1
-	// OmittedFirst and OmittedLast are lines of the file that were left out
+	// FirstOmitted and LastOmitted are lines of the file that were left out
 	// upstream, or 0. Text holds one marker line in their place.
-	OmittedFirst, OmittedLast int
+	FirstOmitted, LastOmitted int
 }
 
 // Tree is a file map.

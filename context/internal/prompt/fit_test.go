@@ -130,11 +130,11 @@ func TestACutNamesTheLinesOfTheFile(t *testing.T) {
 		"after front matter": {Text: strings.Join(lines[6:], ""), FirstLine: 7},
 		"cut upstream": {
 			Text:         strings.Join(lines[:10], "") + "[lines 11-500 omitted]\n" + strings.Join(lines[500:], ""),
-			OmittedFirst: 11, OmittedLast: 500,
+			FirstOmitted: 11, LastOmitted: 500,
 		},
 		"cut upstream in a line": {
 			Text:         strings.Join(lines[:10], "") + "x rule\n[lines 11-500 omitted]\n" + strings.Join(lines[500:], ""),
-			OmittedFirst: 11, OmittedLast: 500,
+			FirstOmitted: 11, LastOmitted: 500,
 		},
 	}
 	for name, file := range files {

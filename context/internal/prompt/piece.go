@@ -134,18 +134,18 @@ func (p *piece) dropped() view {
 // lineAt returns the line of the file that has n line ends of Text before it.
 func (f *File) lineAt(n int) int {
 	first := max(f.FirstLine, 1)
-	if f.OmittedFirst == 0 || first+n <= f.OmittedFirst {
+	if f.FirstOmitted == 0 || first+n <= f.FirstOmitted {
 		return first + n
 	}
 	// After a cut in the middle of a line, the marker is one line further down.
-	marker := f.OmittedFirst - first
-	if at := strings.Index(f.Text, "\n[lines "+strconv.Itoa(f.OmittedFirst)+"-"); at >= 0 && strings.Count(f.Text[:at], "\n") == marker {
+	marker := f.FirstOmitted - first
+	if at := strings.Index(f.Text, "\n[lines "+strconv.Itoa(f.FirstOmitted)+"-"); at >= 0 && strings.Count(f.Text[:at], "\n") == marker {
 		marker++
 	}
 	if n == marker {
-		return f.OmittedFirst
+		return f.FirstOmitted
 	}
-	return f.OmittedLast + n - marker
+	return f.LastOmitted + n - marker
 }
 
 // lines says where the agent finds the lines from first to last.
@@ -157,7 +157,7 @@ func (f *File) lines(first, last int) string {
 }
 
 func (f *File) lastLine() int {
-	return max(f.lineAt(strings.Count(strings.TrimSuffix(f.Text, "\n"), "\n")), f.OmittedLast)
+	return max(f.lineAt(strings.Count(strings.TrimSuffix(f.Text, "\n"), "\n")), f.LastOmitted)
 }
 
 // diagnostic reports what the view lacks. A rule that the agent does not get

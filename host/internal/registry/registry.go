@@ -18,7 +18,7 @@ import (
 )
 
 // ErrExists means that an id or a folder is taken.
-var ErrExists = errors.New("already exists")
+var ErrExists = store.Taken("already exists")
 
 // Registry is safe for concurrent use, also by several processes.
 type Registry struct {
