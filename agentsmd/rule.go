@@ -78,7 +78,7 @@ func (d dialect) parse(content string) *rule {
 		return r
 	}
 	for _, key := range globKeys {
-		for _, pattern := range doc.List(key) {
+		for _, pattern := range doc.FlatList(key) {
 			if code, err := r.selector.add(pattern, d.anchored); err != nil {
 				r.problem = diag.Skip(code, "", doc.Line(key), key+": "+err.Error())
 				return r

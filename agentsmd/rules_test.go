@@ -65,12 +65,25 @@ func TestGlobs(t *testing.T) {
 		{cursor, "src/**, !**/*_test.go", "src src/a.go src/.hidden", "src/a_test.go b.go"},
 		{cursor, "!vendor/**", "a.go", "vendor/a.go"},
 		{cursor, "app/[id]/*.tsx", "app/[id]/page.tsx app/i/page.tsx", "app/x/page.tsx"},
+		{claude, "src/**/*.@(ts|tsx)", "src/a.ts src/x/a.tsx", "src/a.js"},
+		{claude, "(src|lib)/*.ts?(x)", "src/a.ts lib/a.tsx", "app/a.ts src/a.tsy"},
+		{claude, "app/(auth)/@modal/[...all]/*", "app/(auth)/@modal/[...all]/a", "app/auth/@modal/[...all]/a"},
+		{claude, `app/\(auth\)/\[id\]/*\.ts`, "app/(auth)/[id]/a.ts", "app/(auth)/i/a.ts"},
+		{copilot, `src\**\*.cs, .\app\[id]\, lib/x\*.go`, "src/x/a.cs app/[id]/a lib/x/a.go", "a.cs app/a lib/a.go"},
+		{claude, "\n  - \"src/*.{ts,go}, lib/**\"\n  - a.md,b.md", "src/a.go lib/a a.md b.md", "c.md"},
 	} {
 		f := folder{c.path: ruleFile("globs: "+c.globs, "body"), "src/x": ""}
 		for _, path := range strings.Fields(c.matches) {
 			assert.Equal(t, c.path, names(f.chain(t, at(path)).Volatile.Rules), "%s on %s", c.globs, path)
 		}
 		assert.Empty(t, f.chain(t, at(strings.Fields(c.misses)...)).Files(), c.globs)
+	}
+}
+
+func TestUnsupportedGlobIsNamed(t *testing.T) {
+	for _, glob := range []string{"*.+(ts|js)", "a*(b)", "src/!(gen)/**", "!(vendor)/**", "@(a|@(b|c))", "v{1..3}/**", "a[[:digit:]]", `"src\test"`} {
+		result := folder{claude: ruleFile("paths: "+glob, "body")}.chain(t, at("x"))
+		assert.Equal(t, "malformed "+claude+":2", problems(result.Stable.Diagnostics), glob)
 	}
 }
 

@@ -22,6 +22,10 @@ var errTooManyPatterns = errors.New("the rule has over 256 patterns, with braces
 
 // add compiles one glob as people write it in a rule.
 func (s *selector) add(written string, anchored bool) (diag.Code, error) {
+	written, err := respell(written)
+	if err != nil {
+		return diag.Malformed, err
+	}
 	written, negated := strings.CutPrefix(written, "!")
 	expanded, err := glob.Expand(written)
 	if errors.Is(err, glob.ErrSyntax) {

@@ -119,6 +119,14 @@ func (d Document) Bool(key string) (value, ok bool) {
 // ends that are outside braces, brackets and quotes. Empty items are dropped.
 func (d Document) List(key string) []string { return slices.Clone(d.find(key).items) }
 
+// FlatList is List with the items of a list split at their commas too.
+func (d Document) FlatList(key string) (items []string) {
+	for _, item := range d.find(key).items {
+		items = append(items, splitItems(item)...)
+	}
+	return items
+}
+
 // Line returns the line of the file that holds the key, or 0 if it is absent.
 func (d Document) Line(key string) int { return d.find(key).line }
 
