@@ -96,9 +96,9 @@ func (r *Reader) read(name string, indirect bool) (File, bool) {
 		r.Report(walk.Problem(name, err))
 		return File{}, false
 	}
-	r.fileBytes += len(data)
 	type key string
 	content := snapshot.Derive(r.view, key(end.path), data, decode)
+	r.fileBytes += max(len(data), len(content.text))
 	if content.binary {
 		r.Report(diag.Skip(diag.Binary, name, 0, errBinary.Error()))
 		return File{}, false
@@ -154,6 +154,7 @@ func (r *Reader) ignored(name string, m *walk.Meter) (bool, error) {
 }
 
 // BytesRead returns the size of the files read so far, binary ones included.
+// One that decoding made larger, up to threefold, counts at that size.
 func (r *Reader) BytesRead() int { return r.fileBytes }
 
 // InRepository reports whether the folder is in a git repository that does not
@@ -198,6 +199,9 @@ type decoded struct {
 }
 
 func decode(data string) decoded {
+	if !charset.IsUTF16(data) && strings.IndexByte(data, 0) >= 0 { // spares decoding it
+		return decoded{binary: true}
+	}
 	text := charset.Decode(data)
 	if strings.IndexByte(text, 0) >= 0 || strings.HasPrefix(text, "%PDF-") {
 		return decoded{binary: true}
