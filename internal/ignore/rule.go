@@ -24,6 +24,7 @@ type pattern struct {
 	anchored               bool // it is matched against a path, not a name
 	prefix, suffix, inside string
 	folder                 string // a literal part of the elements before the last
+	retries                int    // how often the matcher may look at one byte of a path
 	matcher                func() *gitignore.Matcher
 }
 
@@ -42,9 +43,20 @@ func parsePattern(text string, line int) (pattern, bool) {
 		suffix:   last[strings.LastIndexAny(last, `*?[]\`)+1:],
 		inside:   longestLiteral(last),
 		folder:   longestLiteral(glob[:len(glob)-len(last)]),
+		retries:  retries(glob),
 		matcher:  lazyMatcher(glob),
 	}
 	return p, true
+}
+
+func retries(glob string) (n int) {
+	for element := range strings.SplitSeq(glob, "/") {
+		if n++; strings.ContainsAny(element, "*[") {
+			// At each [: the library searches the rest of the element for its end.
+			n += len(element) * (1 + strings.Count(element, "[:"))
+		}
+	}
+	return n
 }
 
 // longestLiteral returns a text that one element of every match contains.

@@ -91,13 +91,15 @@ func (r *Rules) Hides(dir, name string, isDir bool, steps *Steps) (Rule, bool) {
 	if r.host != nil && r.host.MatchesPath(hostPath(dir, name, isDir)) {
 		return Rule{Source: "the host's matcher"}, true
 	}
+	var w work
+	defer func() { *steps += w.steps() }()
 	if r.saved != nil {
-		if rule, hidden := r.saved.hides(dir, name, isDir, steps); hidden {
+		if rule, hidden := r.saved.hides(dir, name, isDir, &w); hidden {
 			return rule, true
 		}
 	}
 	for at := r.git; at != nil; at = at.above {
-		if p := at.set.find(dir, name, isDir, steps); p != nil {
+		if p := at.set.find(dir, name, isDir, &w); p != nil {
 			return at.set.rule(p), !p.negated
 		}
 	}

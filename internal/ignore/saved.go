@@ -43,15 +43,15 @@ func newSaved(patterns *set) *saved {
 	return s
 }
 
-func (s *saved) hides(dir, name string, isDir bool, steps *Steps) (Rule, bool) {
-	if p := s.find(dir, name, isDir, steps); p != nil && !p.negated {
+func (s *saved) hides(dir, name string, isDir bool, w *work) (Rule, bool) {
+	if p := s.find(dir, name, isDir, w); p != nil && !p.negated {
 		return s.rule(p), true
 	}
 	if !isDir {
 		return Rule{}, false
 	}
-	if p := s.emptied.find(dir, name, true, steps); p != nil {
-		if later := s.reopeners.find(dir, name, true, steps); later == nil || later.line < p.line {
+	if p := s.emptied.find(dir, name, true, w); p != nil {
+		if later := s.reopeners.find(dir, name, true, w); later == nil || later.line < p.line {
 			return s.rule(p), true
 		}
 	}

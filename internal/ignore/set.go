@@ -34,6 +34,21 @@ type set struct {
 // time, it is the same in every run.
 type Steps int64
 
+// The matcher's work on one entry counts many times over once it is past what
+// real rules need. So a walk can afford millions of ordinary entries, and still
+// gives up on hostile rules in a fraction of a second.
+const (
+	ordinarySteps Steps = 8192
+	excessWeight        = 16
+)
+
+// work is what one entry has cost.
+type work struct{ screening, matching Steps }
+
+func (w *work) steps() Steps {
+	return w.screening + w.matching + excessWeight*max(0, w.matching-ordinarySteps)
+}
+
 // load is how much of the limits the rules in force use.
 type load struct{ rules, wildcardBytes int }
 
@@ -44,17 +59,17 @@ func parseSet(source, text string, used *load) (*set, []diag.Diagnostic) {
 		problems = append(problems, diag.Warn(diag.Encoding, source, 0, "saved as UTF-16: the rules apply here, but git cannot read them"))
 	}
 	if !strings.Contains(text, "\n") && strings.Contains(strings.TrimRight(text, "\r"), "\r") {
-		text = strings.ReplaceAll(text, "\r", "\n")
+		text = strings.NewReplacer("\r", "\n").Replace(text)
 		problems = append(problems, diag.Warn(diag.Encoding, source, 0, "its lines end in CR alone: the rules apply here, but git cannot read them"))
 	}
 	s := &set{source: source}
 	number, longLines := 0, 0
 	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		number++
-		if line = trimLine(line); strings.HasPrefix(line, "#") {
+		if line == "\n" || line[0] == '#' {
 			continue
 		}
-		if len(line) > maxLineLength {
+		if line = trimLine(line); len(line) > maxLineLength {
 			if longLines++; longLines == 1 {
 				cause := fmt.Sprintf("ignore rules longer than %d bytes are not applied", maxLineLength)
 				problems = append(problems, diag.Warn(diag.Limit, source, number, cause))
@@ -92,7 +107,7 @@ func (s *set) index() {
 }
 
 // find returns the last pattern that matches the entry name of folder dir.
-func (s *set) find(dir, name string, isDir bool, steps *Steps) *pattern {
+func (s *set) find(dir, name string, isDir bool, w *work) *pattern {
 	best := len(s.patterns)
 	for _, last := range [...]byte{name[len(name)-1], 0} {
 		for i := 0; i < best; i++ {
@@ -101,8 +116,8 @@ func (s *set) find(dir, name string, isDir bool, steps *Steps) *pattern {
 				break
 			}
 			i += skip
-			*steps += 8
-			if p := &s.patterns[i]; p.mayMatch(name, isDir) && s.matches(p, dir, name, steps) {
+			w.screening += Steps(8 + len(name)/8)
+			if p := &s.patterns[i]; p.mayMatch(name, isDir) && s.matches(p, dir, name, w) {
 				best = i
 			}
 		}
@@ -113,9 +128,9 @@ func (s *set) find(dir, name string, isDir bool, steps *Steps) *pattern {
 	return &s.patterns[best]
 }
 
-func (s *set) matches(p *pattern, dir, name string, steps *Steps) bool {
+func (s *set) matches(p *pattern, dir, name string, w *work) bool {
 	if p.anchored {
-		if *steps += Steps(len(dir) / 8); !strings.Contains(dir, p.folder) && !strings.Contains(s.lead, p.folder) {
+		if w.screening += Steps(len(dir) / 8); !strings.Contains(dir, p.folder) && !strings.Contains(s.lead, p.folder) {
 			return false
 		}
 		if dir != "." {
@@ -123,7 +138,7 @@ func (s *set) matches(p *pattern, dir, name string, steps *Steps) bool {
 		}
 		name = s.lead + name[s.trim:]
 	}
-	*steps += Steps(200 + len(name) + p.cost()*len(name)/4)
+	w.matching += 200 + Steps(p.retries)*Steps(len(name))
 	return p.matcher().MatchDetail(name).Matched
 }
 
