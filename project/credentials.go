@@ -40,20 +40,24 @@ func credentialsIn(n node) []string {
 type credentialList []string
 
 type credentialPatterns struct {
-	prefixed, privateKey, userinfo, endpoint, pathToken, value, reference, fallback, standIn *regexp.Regexp
+	prefixed, webToken, privateKey, userinfo, dsnUserinfo, endpoint, pathToken, value, reference, fallback, standIn *regexp.Regexp
 }
 
+// A pattern that can read far and then fail stands alone. As one choice among
+// others, it would read that far again after each of their matches.
 var patterns = sync.OnceValue(func() credentialPatterns {
 	const value = `("[^"]*"|'[^']*'|(?i:(?:bearer|basic|token) +)?[^\s"'&;,]+)`
 	return credentialPatterns{
 		prefixed: regexp.MustCompile(`\b(?:(?:gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_(?:live|test)_|xox[abeprs]-|xapp-|hf_|gsk_|npm_|ntn_|tvly-|AIza)[\w-]{16,}` +
-			`|(?:AKIA|ASIA)[A-Z0-9]{16}\b|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,})`),
+			`|(?:AKIA|ASIA)[A-Z0-9]{16}\b)`),
+		webToken:   regexp.MustCompile(`\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]{8,}`),
 		privateKey: regexp.MustCompile(`-----BEGIN[A-Z ]*PRIVATE KEY[A-Z ]*-----(?:[\w+/=\s:,\\]|-\w)+(?:-----END[A-Z ]*-----)?`),
 		// People leave / ? and # unescaped in a password; a digit after the colon starts a port.
-		userinfo:  regexp.MustCompile(`://([^\s/?#"']+|[^\s/?#"':]*:[^\s"'\d/][^\s"']*)@|([\w.-]+:[^\s"']+)@(?:tcp|unix)\(`),
-		endpoint:  regexp.MustCompile(`(?:^|[\s"'=])https?://[^\s"'/]*/[^\s"'?#]*`),
-		pathToken: regexp.MustCompile(`[[:alnum:]]{20,}|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`),
-		value:     regexp.MustCompile(`^ *` + value),
+		userinfo:    regexp.MustCompile(`://([^\s/?#"']+|[^\s/?#"':]*:[^\s"'\d/][^\s"']*)@`),
+		dsnUserinfo: regexp.MustCompile(`([\w.-]+:[^\s"']+)@(?:tcp|unix)\(`),
+		endpoint:    regexp.MustCompile(`(?:^|[\s"'=])https?://[^\s"'/]*/[^\s"'?#]*`),
+		pathToken:   regexp.MustCompile(`[[:alnum:]]{20,}|[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`),
+		value:       regexp.MustCompile(`^ *` + value),
 		reference: regexp.MustCompile(`§§secret\(|\$\{.*\}|\{\{.*\}\}|^\$?\{\{|^\$\(|^\$[A-Z_][A-Z0-9_]*$|^%\w+%$|` +
 			`^(?:env[:.]|os\.environ/)\w+$|^[A-Z_]+_(?:API_KEY|TOKEN)$`),
 		fallback: regexp.MustCompile(`^\$\{\w+:-(.*)\}$`),
@@ -114,14 +118,16 @@ func (c *credentialList) scanText(text string) {
 		*c = append(*c, key, strings.ReplaceAll(key, `\n`, "\n")) // it may lie in JSON inside the string
 	}
 	if len(text) >= 19 {
-		for _, token := range patterns().prefixed.FindAllString(text, -1) {
+		for _, token := range slices.Concat(patterns().prefixed.FindAllString(text, -1), patterns().webToken.FindAllString(text, -1)) {
 			if looksRandom(token) || len(token) >= 32 && strings.ContainsFunc(token, unicode.IsUpper) {
 				c.add(token)
 			}
 		}
 	}
-	for _, match := range patterns().userinfo.FindAllStringSubmatch(text, -1) {
-		c.addUserinfo(match[1] + match[2])
+	if strings.Contains(text, "@") {
+		for _, match := range slices.Concat(patterns().userinfo.FindAllStringSubmatch(text, -1), patterns().dsnUserinfo.FindAllStringSubmatch(text, -1)) {
+			c.addUserinfo(match[1])
+		}
 	}
 	for _, address := range patterns().endpoint.FindAllString(text, -1) {
 		c.scanEndpoint(address)

@@ -88,3 +88,19 @@ func BenchmarkLoadOneServer(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkFindCredentials has texts in which one pattern matches often while
+// another reads to the end and fails.
+func BenchmarkFindCredentials(b *testing.B) {
+	for name, unit := range map[string]string{"userinfo": "a:b://x@", "tokens": "eyJ-AKIA" + strings.Repeat("A", 16) + "-"} {
+		for _, size := range []int{6_000, 60_000} {
+			doc := []byte(`"` + strings.Repeat(unit, size/len(unit)) + `"`)
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				for b.Loop() {
+					_, err := project.FindCredentials(doc)
+					require.NoError(b, err)
+				}
+			})
+		}
+	}
+}
