@@ -34,6 +34,8 @@ type Options struct {
 const (
 	maxLoadBytes   = 64 << 20
 	maxLoadEntries = 50_000 // files read, folders listed, and entries made from them
+	// maxLoadValues bounds parsing, where two bytes can cost a microsecond and 200 bytes.
+	maxLoadValues = 500_000
 )
 
 // Load reads a folder: one with .a0proj, with .apc, with both or with neither.
@@ -78,8 +80,8 @@ type loader struct {
 
 	secretValues map[string]string
 
-	bytes, entries, skillFolders, slowDigests int
-	full                                      bool
+	bytes, entries, values, skillFolders, slowDigests int
+	full                                              bool
 }
 
 // metadataFolder is .a0proj, .apc, or the top of a global folder.
@@ -187,9 +189,9 @@ func (l *loader) spend(name string, bytes int) bool {
 	}
 	l.entries++
 	l.bytes += bytes
-	if l.full = l.entries > maxLoadEntries || l.bytes > maxLoadBytes; l.full {
+	if l.full = l.entries > maxLoadEntries || l.bytes > maxLoadBytes || l.values > maxLoadValues; l.full {
 		l.Report(diag.Skip(diag.Limit, name, 0,
-			"this and the remaining metadata are not read: the limits are 64 MiB and 50,000 entries"))
+			"this and the remaining metadata are not read: the limits are 64 MiB, 50,000 entries and 500,000 values"))
 	}
 	return !l.full
 }
@@ -238,6 +240,12 @@ func (l *loader) parseDocument(file text.File) (document, bool) {
 		parse = parseYAMLNode
 	}
 	root, fault := parse(file.Text)
+	if !tooDense(file.Text) {
+		l.values += max(min(valueMarks(file.Text), maxValueMarks), root.count())
+		if fault != nil && fault.tooMuch { // aliases may have made that many
+			l.values += maxNodes
+		}
+	}
 	switch {
 	case fault == nil:
 		return document{root, file.Path}, true

@@ -14,6 +14,7 @@ const (
 	maxConfigBytes = 64 << 10
 	maxCredentials = 1000
 	maxSlowDigests = 50
+	bytesPerValue  = 8 // searching so many for credentials costs about as much as parsing a value
 )
 
 // configOf returns false, with a diagnostic, past a limit.
@@ -51,6 +52,7 @@ func (l *loader) checkCredentials(doc document) ([]string, bool) {
 		l.skipPastLimit(doc, "the entry is larger than 64 KiB")
 		return nil, false
 	}
+	l.values += size / bytesPerValue
 	doc.key = "" // a server may be named "token"
 	credentials := credentialsIn(doc.node)
 	if len(credentials) > 0 && len(l.p.Layer.credentials)+len(credentials) > maxCredentials {

@@ -88,6 +88,8 @@ func (l *loader) readMarkdown(name string) (frontmatter.Document, bool) {
 
 func (l *loader) parseMarkdown(file text.File) (frontmatter.Document, bool) {
 	doc := text.Parsed(l.Reader, file, "front matter", func(f text.File) frontmatter.Document { return frontmatter.Parse(f.Text) })
+	l.values += valueMarks(file.Text[:min(len(file.Text)-len(doc.Body), frontmatter.MaxBytes)])
+	l.values += 2 * len(doc.Keys()) // each is parsed as a document of its own
 	if doc.Problem != nil {
 		l.skip(Source{file.Path, doc.Problem.Line}, doc.Problem.Cause)
 	}

@@ -16,6 +16,7 @@ const (
 	maxSettingsBytes = 1 << 20
 	maxNodes         = 50_000
 	maxNesting       = 64
+	maxValueMarks    = 3 * maxNodes // one value may have a line end, a dash and a bracket
 )
 
 type nodeKind uint8
@@ -76,6 +77,14 @@ func (b *nodeBudget) take(depth, bytes int) bool {
 func tooDense(text string) bool {
 	return len(text) > maxSettingsBytes ||
 		strings.Count(text, "[")+strings.Count(text, "{")+strings.Count(text, ",") > 2*maxNodes
+}
+
+// valueMarks estimates the values in JSON or YAML from the marks that start one.
+func valueMarks(text string) (marks int) {
+	for _, mark := range []string{"\n", ",", "[", "{", "- ", "-\t", "? ", "?\t"} {
+		marks += strings.Count(text, mark)
+	}
+	return marks
 }
 
 // parseJSONNode reads JSON with comments and trailing commas. Blank text is null.
@@ -147,7 +156,7 @@ func (c *jsonConverter) convert(value hujson.Value, depth int) node {
 
 // parseYAMLNode reads the first document. Blank text is null.
 func parseYAMLNode(text string) (node, *syntaxFault) {
-	if tooDense(text) || strings.Count(text, "\n") > maxNodes {
+	if tooDense(text) || strings.Count(text, "\n") > maxNodes || valueMarks(text) > maxValueMarks {
 		return node{}, overLimit()
 	}
 	var doc yaml.Node // decoding to a Node expands no alias
@@ -245,6 +254,15 @@ func (n node) size() int {
 		size += item.size()
 	}
 	return size
+}
+
+// count returns the number of values in n, itself included.
+func (n node) count() int {
+	count := 1
+	for _, item := range n.items {
+		count += item.count()
+	}
+	return count
 }
 
 func (n node) isScalar() bool { return n.kind != nullNode && n.kind < listNode }
