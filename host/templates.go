@@ -14,9 +14,9 @@ func (h *Host) Templates() template.Library {
 	return template.Library{Dir: h.store.StatePath("templates")}
 }
 
-// SaveTemplate saves a project's set-up as [template.Library.Save] does, with its
-// team in t's Extra, and without any secret that its turns mask. replace allows a
-// name that is taken.
+// SaveTemplate saves a project's set-up as [template.Library.Save] does, without
+// any secret that its turns mask. t.Extra must be empty, since the team is saved
+// there. replace allows a name that is taken.
 func (h *Host) SaveTemplate(ctx context.Context, ref string, t template.Template, replace bool) ([]Diagnostic, error) {
 	p, err := h.store.Find(ctx, ref)
 	if err != nil {

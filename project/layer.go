@@ -71,9 +71,9 @@ type Profile struct {
 	keys frontmatter.Document
 }
 
-// Reparsed returns p with each text that is set taken from its front matter after
-// mask was applied to that, so that parsing cannot have split a secret. Mask the
-// result as well.
+// Reparsed is for code that shows a Layer itself; package scope and the builder
+// call it for you. It masks the front matter first and then reads p's texts from
+// it again, so that parsing cannot have split a secret. Mask the result as well.
 func (p Profile) Reparsed(mask func(string) string) Profile {
 	keys, changed := p.keys.Masked(mask)
 	if !changed {

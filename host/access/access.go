@@ -1,9 +1,9 @@
 // Package access decides whether a chat's agent may read or change a path, or run
 // a shell command. Call it before each tool runs:
 //
-//	d, err := store.Check(ctx, access.Request{Chat: id, Op: access.Write, Path: "src/main.go"})
+//	d, err := h.Access().Check(ctx, access.Request{Chat: id, Op: access.Write, Path: "src/main.go"})
 //	for err == nil && d.Verdict == access.Ask {
-//		d, err = store.Answer(ctx, d, askTheUser(d.Reason))
+//		d, err = h.Access().Answer(ctx, d, askTheUser(d.Reason))
 //	}
 //	if err != nil || d.Verdict != access.Allow {
 //		// Do not run the tool. d.Reason is written for the model.

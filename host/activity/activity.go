@@ -5,10 +5,10 @@
 // itself. The host adds what only it sees:
 //
 //	ctx = host.WithActor(ctx, host.Actor{Kind: host.Agent, Name: "Maya"})
-//	err := log.Record(ctx, chatID, activity.ToolCall("shell", arguments, "ok"))
+//	err := h.Activity().Record(ctx, chatID, activity.ToolCall("shell", arguments, "ok"))
 //
-//	page, err := log.List(ctx, activity.Query{Project: "shop", Event: activity.ToolCalled})
-//	older, err := log.List(ctx, activity.Query{Project: "shop", Event: activity.ToolCalled, Before: page.Next})
+//	page, err := h.Activity().List(ctx, activity.Query{Project: "shop", Event: activity.ToolCalled})
+//	older, err := h.Activity().List(ctx, activity.Query{Project: "shop", Event: activity.ToolCalled, Before: page.Next})
 //
 // A ref names a project, as in package host: by its ID, UID, alias or folder.
 package activity

@@ -3,10 +3,10 @@
 // the host claims what is due, runs it, and hands back a report.
 //
 //	for range time.Tick(time.Minute) {
-//		runs, err := store.Claim(ctx, 4)
+//		runs, err := h.Heartbeats().Claim(ctx, 4)
 //		for _, run := range runs {
 //			report := runAgent(run.Project, run.Member, run.Goal, run.Surface)
-//			done, err := store.Finish(ctx, run.ID, report)
+//			done, err := h.Heartbeats().Finish(ctx, run.ID, report)
 //			if done.PostedTo != "" {
 //				post(done.PostedTo, done.Report.Text)
 //			}

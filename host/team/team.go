@@ -1,8 +1,8 @@
 // Package team keeps one roster for each project. Every chat of the project
 // inherits it, so a member is edited once.
 //
-//	err := store.Add(ctx, "shop", team.Member{Alias: "Maya", Profile: "researcher", Coordinator: true})
-//	t, err := store.OfChat(ctx, chatID) // who is in the chat, with their overrides
+//	err := h.Team().Add(ctx, "shop", team.Member{Alias: "Maya", Profile: "researcher", Coordinator: true})
+//	t, err := h.Team().OfChat(ctx, chatID) // who is in the chat, with their overrides
 //
 // The package keeps the state and enforces the rules; the host runs the models
 // and applies each member's overrides. Offer [Tools] to the coordinator and pass
