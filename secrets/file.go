@@ -66,7 +66,8 @@ func Parse(data []byte) *File {
 	if len(data) > MaxFileSize || max(strings.Count(c.saved, "\n"), strings.Count(c.saved, "\r")) > maxLines {
 		return tooLarge(c.saved)
 	}
-	c.statements = split(decode(data))
+	text := decode(data)
+	c.statements = split(text)
 	for i, s := range c.statements {
 		switch s.kind {
 		case malformed:
@@ -82,7 +83,21 @@ func Parse(data []byte) *File {
 		rest := diag.Skip(diag.Limit, "", c.diagnostics[maxDiagnostics].Line, fmt.Sprintf("%d more problems from this line on are not listed", more))
 		c.diagnostics = append(slices.Clone(c.diagnostics[:maxDiagnostics]), rest)
 	}
-	if c.leftovers = findLeftovers(c.statements, c.current); len(c.current)+len(c.leftovers) > maxValues {
+	c.leftovers = findLeftovers(c.statements, c.current)
+	// UTF-32, and UTF-16 without a mark, cannot be used. Their ASCII values are still masked.
+	if strings.Contains(text, "\x00") {
+		narrow := Parse([]byte(strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\xfe\xff"))).open()
+		if narrow.tooLarge {
+			return tooLarge(c.saved)
+		}
+		c.leftovers = append(c.leftovers, narrow.leftovers...)
+		for _, s := range narrow.statements {
+			if _, usable := c.current[s.name]; s.kind == assignment && !usable && s.value != "" {
+				c.leftovers = append(c.leftovers, s.value)
+			}
+		}
+	}
+	if len(c.current)+len(c.leftovers) > maxValues {
 		return tooLarge(c.saved)
 	}
 	return &File{seal(c)}

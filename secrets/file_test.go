@@ -192,3 +192,21 @@ A=` + token))
 	assert.Equal(t, text, vault.Mask(text))
 	assert.Equal(t, "Get a token at https://example.com/settings/tokens?type=beta, region us-east-1", vault.Entries()[0].Comment)
 }
+
+func TestValuesOfUnmarkedWideFilesAreMasked(t *testing.T) {
+	const content = "A=" + token + "\r\nB='made-up value'\r\n"
+	for _, c := range []struct{ mark, format string }{
+		{"", "%c\x00"}, {"", "\x00%c"}, {"\xff\xfe\x00\x00", "%c\x00\x00\x00"}, {"\x00\x00\xfe\xff", "\x00\x00\x00%c"},
+	} {
+		data := []byte(c.mark)
+		for _, r := range content {
+			data = fmt.Appendf(data, c.format, r)
+		}
+		file := secrets.Parse(data)
+		assert.Contains(t, file.Diagnostics()[0].Cause, "save the file as UTF-8")
+		vault, _ := secrets.Stack(secrets.FileSource("secrets.env", file))
+		masked := vault.Mask(content)
+		assert.NotContains(t, masked, token)
+		assert.NotContains(t, masked, "made-up")
+	}
+}
