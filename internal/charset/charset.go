@@ -2,6 +2,8 @@
 package charset
 
 import (
+	"strings"
+
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
@@ -12,7 +14,7 @@ import (
 func Decode(data string) string {
 	// None of these transformers can fail.
 	text, _, _ := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), runes.ReplaceIllFormed()), data)
-	return text
+	return strings.TrimLeft(text, "\ufeff") // converting a marked file can add a second mark
 }
 
 // IsUTF16 reports whether data starts with a UTF-16 byte order mark.

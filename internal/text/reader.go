@@ -181,7 +181,7 @@ func Parsed[T any](r *Reader, f File, kind string, parse func(File) T) T {
 	return snapshot.Derive(r.view, key{kind, f.Path}, f, parse)
 }
 
-var errBinary = errors.New("not a text file")
+var errBinary = errors.New("not a text file in UTF-8, or in UTF-16 with a byte order mark")
 
 // Decode returns data as a File's Text, or an error if it is not text.
 func Decode(data []byte) (string, error) {

@@ -96,10 +96,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	require.NoError(t, err)
 	big, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
-	project := files{"bom": "\ufeff" + clean, "crlf": crlf, "cr": strings.ReplaceAll(clean, "\n", "\r"), "little": little, "big": big, "stray": "a\nb\xffc\n", "huge": strings.Repeat("a", 16<<20+1)}
+	project := files{"bom": "\ufeff" + clean, "two": "\ufeff\ufeff" + clean, "crlf": crlf, "cr": strings.ReplaceAll(clean, "\n", "\r"), "little": little, "big": big, "stray": "a\nb\xffc\n", "huge": strings.Repeat("a", 16<<20+1)}
 	onEveryFS(t, project, func(t *testing.T, open func() *text.Reader) {
 		r := open()
-		for _, name := range []string{"bom", "crlf", "cr", "little", "big"} {
+		for _, name := range []string{"bom", "two", "crlf", "cr", "little", "big"} {
 			file, _ := r.Read(name)
 			assert.Equal(t, clean, file.Text, name)
 		}
