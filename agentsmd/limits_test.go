@@ -91,6 +91,7 @@ func TestLimitOnBytesRead(t *testing.T) {
 
 func FuzzChain(f *testing.F) {
 	f.Add("See @x.md and `@y`\n```\n@z\n```\n<!-- @q -->", "globs: {a,b}/**, !*.md\ndescription: d", "a/b.go")
+	f.Add("body", `paths: ["*.@(a|b)?(c), x"]`+"\n"+`globs: a\**\*.go`, "a/b.go")
 	f.Fuzz(func(t *testing.T, body, frontMatter, path string) {
 		files := folder{"AGENTS.md": "# " + body, "x.md": body, cursor: ruleFile(frontMatter, body), ".env": "A=b"}
 		result := files.chain(t, at(path))

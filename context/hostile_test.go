@@ -62,10 +62,6 @@ func TestHostileFoldersUnderAMemoryCap(t *testing.T) {
 			paths:  []string{".a0proj/plugins/%d/config.json"},
 			copies: 1000, content: strings.Repeat("[", 100_000), refusal: "500,000 values",
 		},
-		"configs that are slow to search for credentials": {
-			paths:  []string{".a0proj/plugins/%d/config.json"},
-			copies: 1000, content: `{"a": "` + strings.Repeat("some text ", 6000) + `"}`, refusal: "500,000 values",
-		},
 		"ignore rules that backtrack": {
 			others: folderOf{".gitignore": strings.Repeat("*"+strings.Repeat("a", 100)+"[x]*\n", 600)},
 			paths:  []string{longName}, copies: 100, refusal: "too slow to match",

@@ -271,3 +271,14 @@ func TestLoadStopsAtItsTotals(t *testing.T) {
 	assert.Len(t, p.Layer.Availability, 49_998)
 	assert.Equal(t, []string{"limit .a0proj/agents.json:0"}, problemsOf(p))
 }
+
+func TestLoadCountsTheConfigsItSearches(t *testing.T) {
+	folder := folderOf{}
+	for i := range 8 { // these use up most of the values, cheaply
+		folder[fmt.Sprintf(".a0proj/plugins/a%d/config.json", i)] = "{" + strings.Repeat("\n", 60_000) + "}"
+	}
+	for i := range 8 {
+		folder[fmt.Sprintf(".a0proj/plugins/b%d/config.json", i)] = `{"a": "` + strings.Repeat("some text ", 6000) + `"}`
+	}
+	assert.Contains(t, problemsOf(folder.load(t)), "limit .a0proj/plugins/b3:0")
+}

@@ -111,3 +111,21 @@ func FuzzJSON(f *testing.F) {
 		}
 	})
 }
+
+// FuzzReveal reads the placeholders and forms that a model may write.
+func FuzzReveal(f *testing.F) {
+	for _, inside := range []string{"A", "!A", "B", "A:base64-wrap76", "A:lines-crlf-2t-4s-all", "A:password-hex"} {
+		f.Add("x §§secret("+inside+")", "pg://ana:made-up@db\n\nsecond line")
+	}
+	f.Fuzz(func(t *testing.T, text, value string) {
+		revealed, err := secrets.New(map[string]string{"A": value, "B": token}).Allow("A").Reveal(text)
+		if err != nil {
+			require.Empty(t, revealed)
+		} else if !strings.Contains(text, "§§secret(") {
+			require.Equal(t, text, revealed)
+		}
+		if !strings.Contains(text+value, token[:8]) {
+			require.NotContains(t, revealed, token)
+		}
+	})
+}
