@@ -86,7 +86,7 @@ func Parse(data []byte) *File {
 	c.leftovers = findLeftovers(c.statements, c.current)
 	// UTF-32, and UTF-16 without a mark, cannot be used. Their ASCII values are still masked.
 	if strings.Contains(text, "\x00") {
-		narrow := Parse([]byte(strings.TrimLeft(strings.ReplaceAll(text, "\x00", ""), "\xfe\xff"))).open()
+		narrow := Parse([]byte(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), ""))).open()
 		if narrow.tooLarge {
 			return tooLarge(c.saved)
 		}
