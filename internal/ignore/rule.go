@@ -24,7 +24,7 @@ type pattern struct {
 	anchored               bool // it is matched against a path, not a name
 	prefix, suffix, inside string
 	folder                 string // a literal part of the elements before the last
-	retries                int    // how often the matcher may look at one byte of a path
+	effort                 effort
 	matcher                func() *gitignore.Matcher
 }
 
@@ -43,20 +43,28 @@ func parsePattern(text string, line int) (pattern, bool) {
 		suffix:   last[strings.LastIndexAny(last, `*?[]\`)+1:],
 		inside:   longestLiteral(last),
 		folder:   longestLiteral(glob[:len(glob)-len(last)]),
-		retries:  retries(glob),
+		effort:   effortOf(glob),
 		matcher:  lazyMatcher(glob),
 	}
 	return p, true
 }
 
-func retries(glob string) (n int) {
+// effort bounds the matcher's steps for each element and each byte of a path.
+type effort struct{ perElement, perByte Steps }
+
+func effortOf(glob string) (e effort) {
 	for element := range strings.SplitSeq(glob, "/") {
-		if n++; strings.ContainsAny(element, "*[") {
-			// At each [: the library searches the rest of the element for its end.
-			n += len(element) * (1 + strings.Count(element, "[:"))
-		}
+		// At each [: the library searches the rest of the element for its end.
+		passes := 1 + strings.Count(element, "[:")
+		_, retried, _ := strings.Cut(strings.TrimRight(element, "*"), "*")
+		e.perElement += Steps(passes * len(element))
+		e.perByte += Steps(passes * len(retried))
 	}
-	return n
+	return e
+}
+
+func (e effort) on(path string) Steps {
+	return 200 + e.perElement*Steps(1+strings.Count(path, "/")) + (1+e.perByte)*Steps(len(path))
 }
 
 // longestLiteral returns a text that one element of every match contains.

@@ -38,8 +38,8 @@ type Steps int64
 // real rules need. So a walk can afford millions of ordinary entries, and still
 // gives up on hostile rules in a fraction of a second.
 const (
-	ordinarySteps Steps = 8192
-	excessWeight        = 16
+	ordinarySteps Steps = 32 << 10
+	excessWeight  Steps = 16
 )
 
 // work is what one entry has cost.
@@ -138,7 +138,7 @@ func (s *set) matches(p *pattern, dir, name string, w *work) bool {
 		}
 		name = s.lead + name[s.trim:]
 	}
-	w.matching += 200 + Steps(p.retries)*Steps(len(name))
+	w.matching += p.effort.on(name)
 	return p.matcher().MatchDetail(name).Matched
 }
 
