@@ -14,7 +14,9 @@ import (
 	hostignore "github.com/sabhiram/go-gitignore"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/encoding/unicode/utf32"
 
 	"github.com/situate-dev/situate/agentsmd"
 	projectctx "github.com/situate-dev/situate/context"
@@ -522,4 +524,24 @@ func TestFilesAsPeopleSaveThemGiveTheSameTurn(t *testing.T) {
 	}
 	req.FS, req.Omit = shouted.FS(), []string{projectctx.SectionTree}
 	assert.Equal(t, strings.ToLower(strings.TrimSuffix(clean.Text(), sectionText(clean, "tree"))), strings.ToLower(firstTurn(t, req).Text()))
+}
+
+func TestLongDescriptionIsCut(t *testing.T) {
+	skill := "---\nname: long\ndescription: first " + strings.Repeat("word ", 10_000) + "last\n---\n"
+	turn := firstTurn(t, projectctx.Request{FS: folderOf{".agents/skills/long/SKILL.md": skill}.FS()})
+	assert.Regexp(t, `- long: first .* omitted\] .* last\n`, sectionText(turn, "skills"))
+	assert.Less(t, len(turn.Text()), 3000)
+	assert.Equal(t, projectctx.CodeCut, codeAt(turn, ""))
+}
+
+func TestSecretsFileInAnEncodingThatIsNotReadFails(t *testing.T) {
+	for name, saved := range map[string]encoding.Encoding{
+		"UTF-16LE": unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16BE": unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		"UTF-32LE": utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), "UTF-32BE": utf32.UTF32(utf32.BigEndian, utf32.UseBOM),
+	} {
+		content, err := saved.NewEncoder().String("KEY=pässwörd-密码\n")
+		require.NoError(t, err)
+		_, err = openBuilder(t, projectctx.Options{}).Build(t.Context(), projectctx.Request{FS: folderOf{".a0proj/secrets.env": content}.FS()})
+		assert.ErrorContains(t, err, ".a0proj/secrets.env: it is UTF-32, or UTF-16 without", name)
+	}
 }

@@ -39,7 +39,14 @@ func (c *composer) report(prefix string, problems []Diagnostic) {
 }
 
 func (c *composer) entry(b *prompt.Block, name, path, description string) {
-	b.Entries = append(b.Entries, prompt.Entry{Name: c.mask(name), Path: c.mask(path), Description: c.mask(description)})
+	const maxChars = 2000 // about twice what the Agent Skills format allows
+	e := prompt.Entry{Name: c.mask(name), Path: c.mask(path)}
+	var cutAt int
+	if e.Description, cutAt, _ = text.HeadTail(c.mask(description), maxChars, 1); cutAt > 0 {
+		cause := "section " + b.Name + ": the middle of the description of " + e.Name + " is left out, since it is over 2,000 characters"
+		c.problems = append(c.problems, diag.Warn(diag.Cut, e.Path, 0, cause))
+	}
+	b.Entries = append(b.Entries, e)
 }
 
 // file masks a text and then cuts it, so that no cut leaves half a secret.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/situate-dev/situate/internal/charset"
 	"github.com/situate-dev/situate/internal/diag"
 	"github.com/situate-dev/situate/internal/text"
 	"github.com/situate-dev/situate/secrets"
@@ -126,6 +127,10 @@ func (l *loader) loadSecrets(dir metadataFolder) error {
 	data, found, err := l.ReadSecrets(name)
 	if err != nil || !found {
 		return err
+	}
+	// Going on would leave unmasked whatever values are not ASCII.
+	if start := charset.Decode(string(data[:min(len(data), 4)])); strings.Contains(start, "\x00") {
+		return fmt.Errorf("cannot read %s: it is UTF-32, or UTF-16 without a byte order mark; save it as UTF-8", name)
 	}
 	l.p.Secrets, l.p.SecretsPath = secrets.Parse(data), name
 	if err := l.p.Secrets.Err(); err != nil {
