@@ -99,11 +99,14 @@ func OneLine(s string) string {
 	return s
 }
 
-func disruptsLine(r rune) bool {
+func disruptsLine(r rune) bool { return r == utf8.RuneError || IsControl(r) }
+
+// IsControl reports whether r could break a line or change how it is displayed.
+func IsControl(r rune) bool {
 	if r < utf8.RuneSelf {
 		return r < ' ' || r == 0x7f
 	}
-	return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // Sorted returns the diagnostics of all lists by path and line, each once.

@@ -43,20 +43,13 @@ func escape(value string) string {
 			out.WriteString("&lt;")
 		case r == '>':
 			out.WriteString("&gt;")
-		case isControl(r):
+		case diag.IsControl(r):
 			out.WriteString("&#" + strconv.Itoa(int(r)) + ";")
 		default:
 			out.WriteRune(r)
 		}
 	}
 	return out.String()
-}
-
-func isControl(r rune) bool {
-	if r < utf8.RuneSelf {
-		return r < ' ' || r == 0x7f
-	}
-	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // body returns text as whole lines that can stand between tags.
@@ -71,7 +64,7 @@ func body(text string) string {
 // flatten makes one line of prose. Spaces inside a line stay, as it may be a path.
 func flatten(text string) string {
 	var lines []string
-	for line := range strings.FieldsFuncSeq(text, isControl) {
+	for line := range strings.FieldsFuncSeq(text, diag.IsControl) {
 		if line = strings.Trim(line, " "); line != "" {
 			lines = append(lines, line)
 		}
@@ -178,7 +171,7 @@ func isBlank(r rune) bool { return unicode.IsSpace(r) || isInvisible(r) }
 
 func isInvisible(r rune) bool {
 	if r < utf8.RuneSelf {
-		return isControl(r) && !unicode.IsSpace(r)
+		return diag.IsControl(r) && !unicode.IsSpace(r)
 	}
 	return unicode.In(r, unicode.Cf, unicode.Variation_Selector)
 }
