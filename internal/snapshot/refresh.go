@@ -78,9 +78,11 @@ func (s *Snapshot) refresh(ctx context.Context) error {
 			return err
 		}
 	}
-	polls := s.polls
+	var polls []poll
 	if s.recheckEveryone {
 		polls = s.gatherPolls(true)
+	} else {
+		polls = s.usualPolls()
 	}
 	moved, err := s.runPolls(ctx, polls)
 	if err != nil {
@@ -159,10 +161,16 @@ func (s *Snapshot) settle() {
 	if !s.watching && s.canWatch() {
 		return // the next call is to start the watches
 	}
+	settled := &state{s.version, s.usualPolls()}
+	s.watcher.ifQuiet(s, func() { s.settled.Store(settled) })
+}
+
+// usualPolls is the only reader of s.polls, which a Read may leave outdated.
+func (s *Snapshot) usualPolls() []poll {
 	if s.pollsOutdated.Swap(false) {
 		s.polls = s.gatherPolls(false)
 	}
-	s.watcher.ifQuiet(s, func() { s.settled.Store(&state{s.version, s.polls}) })
+	return s.polls
 }
 
 func (s *Snapshot) canWatch() bool { return s.watcher != nil && !s.closed.Load() }

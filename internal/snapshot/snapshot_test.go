@@ -105,6 +105,42 @@ func TestACancelledResultIsNotKept(t *testing.T) {
 	assert.Equal(t, "whole", text)
 }
 
+func TestAReadThatCloseInterruptsIsFresh(t *testing.T) {
+	inBothModes(t, func(t *testing.T, watcher *Watcher) {
+		for earlierReads := range 4 {
+			dir := files{"rule": "one"}.Dir(t)
+			p := newProbe(t, dir, "rule", watcher)
+			for range earlierReads {
+				p.text()
+			}
+			files{"rule": "two"}.Write(t, dir)
+			p.closed.Store(true) // all that Close does once a Read has begun
+			assert.Equal(t, "two", p.text(), "after %d reads", earlierReads)
+		}
+	})
+}
+
+func TestWhatWasReadBeforeAPanicIsChecked(t *testing.T) {
+	inBothModes(t, func(t *testing.T, watcher *Watcher) {
+		dir := files{"other": "", "rule": "one"}.Dir(t)
+		p := newProbe(t, dir, "other", watcher)
+		p.settle()
+		require.Panics(t, func() {
+			_, _ = p.Read(t.Context(), func(v *View) error {
+				text, _ := v.ReadFile(t.Context(), "rule")
+				panic(text)
+			})
+		})
+		files{"rule": "two"}.Write(t, dir)
+		_, err := p.Read(t.Context(), func(v *View) error {
+			text, err := v.ReadFile(t.Context(), "rule")
+			assert.Equal(t, "two", text)
+			return err
+		})
+		require.NoError(t, err)
+	})
+}
+
 func TestUnusedResultsDoNotPileUp(t *testing.T) {
 	s := New(t.TempDir(), nil)
 	for turn := range 1000 {
