@@ -83,7 +83,7 @@ type Options struct {
 	// [tree.FindEnclosing]. It may be nil.
 	Enclosing *tree.Enclosing
 	// Mask is applied to every string of the result, before any is cut. It may
-	// be nil.
+	// be nil. A vault's MaskLines keeps the line numbers of a cut true.
 	Mask func(string) string
 }
 

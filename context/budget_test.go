@@ -1,10 +1,13 @@
 package projectctx_test
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -204,4 +207,30 @@ func TestALongRuleLeavesTheSecretNames(t *testing.T) {
 	})
 	assert.Contains(t, turn.Stable(), "-500 omitted]")
 	assert.Contains(t, turn.Stable(), "- DEPLOY_KEY\n")
+}
+
+func TestACutNamesTheLinesOfTheFileAfterASecretOfSeveral(t *testing.T) {
+	const key = "first line of the key\nsecond line of the key\nthird line of the key"
+	for _, name := range []string{"AGENTS.md", "a/AGENTS.md", ".apc/memory.md", "x.promptinclude.md"} {
+		for _, size := range []struct{ lines, maxTokens int }{{200, 500}, {30_000, 0}} {
+			var content strings.Builder
+			content.WriteString(key + "\n")
+			for line := 4; line <= size.lines; line++ {
+				fmt.Fprintf(&content, "line %d\n", line)
+			}
+			turn := firstTurn(t, projectctx.Request{
+				FS: folderOf{name: content.String()}.FS(), Paths: []string{"a"}, Secrets: map[string]string{"KEY": key}, MaxTokens: size.maxTokens,
+			})
+			around := regexp.MustCompile(`line (\d+)\n\[lines (\d+)-(\d+) omitted\]\n(?:line (\d+))?`).FindStringSubmatch(turn.Text())
+			require.NotNil(t, around, name)
+			number := func(digits string) int {
+				n, err := strconv.Atoi(cmp.Or(digits, strconv.Itoa(size.lines+1)))
+				require.NoError(t, err)
+				return n
+			}
+			assert.Equal(t, number(around[1])+1, number(around[2]), name)
+			assert.Equal(t, number(around[4])-1, number(around[3]), name)
+			assert.NotContains(t, turn.Text(), "of the key")
+		}
+	}
 }

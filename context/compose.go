@@ -19,11 +19,14 @@ import (
 type composer struct {
 	req      *Request
 	mask     func(string) string
+	maskFile func(string) string
 	blocks   []prompt.Block
 	problems []Diagnostic
 }
 
-func (g *gathering) composer() *composer { return &composer{req: &g.req, mask: g.mask()} }
+func (g *gathering) composer() *composer {
+	return &composer{req: &g.req, mask: g.mask(), maskFile: g.maskFile()}
+}
 
 // add calls fill, unless the request omits the section.
 func (c *composer) add(name string, rank prompt.Rank, intro string, fill func(*prompt.Block)) {
@@ -52,7 +55,7 @@ func (c *composer) entry(b *prompt.Block, name, path, description string) {
 // file masks a text and then cuts it, so that no cut leaves half a secret.
 func (c *composer) file(path, content string, firstLine int) prompt.File {
 	f := prompt.File{Path: c.mask(path), FirstLine: firstLine}
-	f.Text, f.FirstOmitted, f.LastOmitted = text.HeadTail(c.mask(content), text.MaxChars, firstLine)
+	f.Text, f.FirstOmitted, f.LastOmitted = text.HeadTail(c.maskFile(content), text.MaxChars, firstLine)
 	if f.FirstOmitted > 0 {
 		c.problems = append(c.problems, text.Omission(f.Path, f.FirstOmitted, f.LastOmitted))
 	}

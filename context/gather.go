@@ -86,12 +86,15 @@ func (g *gathering) gather(ctx context.Context) error {
 	}
 	// Again, now that there is a vault: a long file is masked before it is cut.
 	return g.read(ctx, g.at.global, func(v *snapshot.View, around surroundings) (err error) {
-		g.stable.Global, err = g.globalInstructions(ctx, v, around, g.mask())
+		g.stable.Global, err = g.globalInstructions(ctx, v, around, g.maskFile())
 		return err
 	})
 }
 
 func (g *gathering) mask() func(string) string { return g.setting.secrets.vault.Mask }
+
+// maskFile keeps the line numbers that a cut names true of the file.
+func (g *gathering) maskFile() func(string) string { return g.setting.secrets.vault.MaskLines }
 
 // readGlobal returns the texts that a project need not say again.
 func (g *gathering) readGlobal(ctx context.Context) (said []string, err error) {
@@ -205,7 +208,7 @@ func (g *gathering) readWork(ctx context.Context, v *snapshot.View, around surro
 
 func (g *gathering) chainOptions(f *folder, around surroundings, said []string) agentsmd.Options {
 	opts := g.instructions
-	opts.Roots, opts.Said, opts.Enclosing, opts.Mask = g.at.roots(f, around), said, around.ignore, g.mask()
+	opts.Roots, opts.Said, opts.Enclosing, opts.Mask = g.at.roots(f, around), said, around.ignore, g.maskFile()
 	if g.req.wants(SectionPathRules) {
 		opts.Paths = g.req.Paths
 	}
@@ -267,7 +270,7 @@ func (g *gathering) readIncludes(ctx context.Context, v *snapshot.View, around s
 	opts := include.Options{
 		Pattern: settings.Pattern, Ignore: settings.Ignore, MaxDepth: settings.MaxDepth, MaxFiles: settings.MaxFiles,
 		MaxFileTokens: settings.MaxFileTokens, MaxTotalTokens: settings.MaxTotalTokens,
-		Matcher: g.matcher, Enclosing: around.ignore, Counter: g.counter, Mask: g.mask(),
+		Matcher: g.matcher, Enclosing: around.ignore, Counter: g.counter, Mask: g.maskFile(),
 	}
 	now := variant{opts.Pattern, opts.Ignore, opts.MaxDepth, opts.MaxFiles, opts.MaxFileTokens, opts.MaxTotalTokens, g.setting.secrets.vault, around}
 	found, err := snapshot.MemoLatest(ctx, v, key(g.keys.slot()), now, func(ctx context.Context, v *snapshot.View) (*include.Result, error) {

@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"bytes"
+	"strings"
 	"unicode/utf8"
 	"unsafe"
 
@@ -13,36 +14,48 @@ import (
 // changes nothing. It does not allocate if nothing matches.
 //
 // For text that the model may write back, use [Vault.MaskResult].
-func (v *Vault) Mask(text string) string {
-	c := v.open()
-	if len(c.secrets) == 0 {
-		return text
-	}
-	return c.mask(text, false)
-}
+func (v *Vault) Mask(text string) string { return v.open().mask(text, plainly) }
+
+// MaskLines is [Vault.Mask] for text whose line numbers matter. Each placeholder
+// is followed by the line ends of what it replaced.
+func (v *Vault) MaskLines(text string) string { return v.open().mask(text, keepingLines) }
 
 // MaskResult masks a file or the output of a tool, and is to be applied once.
 // Revealing its result gives text back or an error, never other text. For that,
 // a placeholder that was already there is escaped, as §§secret(!NAME).
-func (v *Vault) MaskResult(text string) string { return v.open().mask(text, true) }
+func (v *Vault) MaskResult(text string) string { return v.open().mask(text, reversibly) }
 
-func (c *vaultContent) mask(text string, escape bool) string {
+type manner int
+
+const (
+	plainly manner = iota
+	keepingLines
+	reversibly
+)
+
+func (c *vaultContent) mask(text string, how manner) string {
+	if len(c.secrets) == 0 && how != reversibly {
+		return text
+	}
 	scanner := c.index.scanner()
 	defer c.index.scanners.Put(scanner)
 	data := unsafe.Slice(unsafe.StringData(text), len(text)) // only read; a copy would allocate
-	c.scan(scanner, data, escape, true)
+	c.scan(scanner, data, how == reversibly, true)
 	if len(scanner.Spans) == 0 {
 		return text
 	}
-	return string(c.replace(make([]byte, 0, len(text)+64), data, 0, scanner.Spans))
+	return string(c.replace(make([]byte, 0, len(text)+64), data, 0, scanner.Spans, how == keepingLines))
 }
 
 // replace appends text from an offset on, with a marker for each span.
 // The first span may start before that offset.
-func (c *vaultContent) replace(out, text []byte, from int, spans []match.Span) []byte {
+func (c *vaultContent) replace(out, text []byte, from int, spans []match.Span, keepLines bool) []byte {
 	for _, span := range spans {
 		out = append(out, text[from:max(from, span.Start)]...)
 		out = append(out, c.index.markerFor(span, text)...)
+		if keepLines {
+			out = append(out, strings.Repeat("\n", bytes.Count(text[span.Start:span.End], []byte{'\n'}))...)
+		}
 		from = span.End
 	}
 	return append(out, text[from:]...)

@@ -248,3 +248,10 @@ func FuzzMask(f *testing.F) {
 		checkMasking(t, a, b, text[:min(len(text), 400)])
 	})
 }
+
+func TestMaskLinesLeavesTextOnItsLine(t *testing.T) {
+	vault := secrets.New(map[string]string{"KEY": "one of three\ntwo of three\nthe last", "WORD": "made-up"})
+	masked := vault.MaskLines("made-up <one of three\n  two of three\n  the last> after\nend")
+	assert.Equal(t, "§§secret(WORD) <§§secret(KEY:lines-2s)\n\n> after\nend", masked)
+	assert.Equal(t, masked, vault.MaskLines(masked))
+}

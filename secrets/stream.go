@@ -55,7 +55,7 @@ func (f *filter) advance(piece []byte, final bool) []byte {
 	}
 	out := f.text[f.sent:certain]
 	if n > 0 {
-		f.out = f.vault.replace(f.out[:0], f.text[:certain], f.sent, spans[:n])
+		f.out = f.vault.replace(f.out[:0], f.text[:certain], f.sent, spans[:n], false)
 		out, f.scanner.Spans = f.out, slices.Delete(spans, 0, n)
 	}
 	if f.sent = passed; final {

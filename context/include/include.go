@@ -56,7 +56,8 @@ type Options struct {
 
 	Counter tokens.Counter // cl100k_base
 	// Mask is applied to texts before they are counted, and to paths and
-	// diagnostics; nil changes nothing.
+	// diagnostics; nil changes nothing. A vault's MaskLines keeps the line numbers
+	// of a cut true.
 	Mask func(string) string
 }
 
