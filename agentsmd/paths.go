@@ -79,7 +79,7 @@ func parent(name string) string {
 // resolve returns the path from the root that the slash path name, seen from
 // dir, stands for, and whether it is inside the folder.
 func (g *gatherer) resolve(dir, name string) (string, bool) {
-	if isAbsolute(name) {
+	if text.IsAbsolute(name) {
 		return g.underRoot(path.Clean(name))
 	}
 	name = path.Join(dir, name)
@@ -108,7 +108,7 @@ func cutRoot(name, root string) (string, bool) {
 	root = strings.TrimSuffix(root, "/")
 	head := name[:min(len(root), len(name))]
 	// Windows ignores letter case.
-	if sameHead := head == root || hasDrive(root) && strings.EqualFold(head, root); !sameHead {
+	if sameHead := head == root || text.HasDrive(root) && strings.EqualFold(head, root); !sameHead {
 		return "", false
 	}
 	rest, ok := strings.CutPrefix(name[len(root):], "/")
@@ -120,7 +120,7 @@ func cutRoot(name, root string) (string, bool) {
 func cleanRoots(given []string) []string {
 	var roots []string
 	for _, root := range given {
-		if root = toSlash(root); isAbsolute(root) {
+		if root = toSlash(root); text.IsAbsolute(root) {
 			roots = append(roots, path.Clean(root))
 		}
 	}
@@ -131,15 +131,8 @@ func cleanRoots(given []string) []string {
 // toSlash also converts a Windows path on another system: the agent's sandbox
 // need not be like its host.
 func toSlash(name string) string {
-	if hasDrive(name) {
+	if text.HasDrive(name) {
 		return strings.ReplaceAll(name, `\`, "/")
 	}
 	return filepath.ToSlash(name)
-}
-
-func isAbsolute(name string) bool { return strings.HasPrefix(name, "/") || hasDrive(name) }
-
-func hasDrive(name string) bool {
-	return len(name) >= 2 && name[1] == ':' && 'a' <= name[0]|0x20 && name[0]|0x20 <= 'z' &&
-		(len(name) == 2 || name[2] == '/' || name[2] == '\\')
 }

@@ -252,6 +252,16 @@ func TestLongHeaderFieldCannotFailABudget(t *testing.T) {
 	assert.LessOrEqual(t, turn.Tokens(), 500)
 }
 
+func TestSandboxOfAnotherSystem(t *testing.T) {
+	dir := folderOf{"a/b/AGENTS.md": "B rule."}.Dir(t)
+	for _, root := range []string{`C:\work`, "C:/work", "/work"} {
+		for _, workDir := range []string{"", filepath.Join(dir, "a")} {
+			turn := firstTurn(t, projectctx.Request{Dir: dir, WorkDir: workDir, ShownAs: root, Paths: []string{root + "/a/b/x.go"}})
+			assert.Contains(t, turn.Volatile(), "B rule.", root)
+		}
+	}
+}
+
 func TestLongNotesKeepHeadAndTail(t *testing.T) {
 	notes := "first\n" + strings.Repeat("123456789\n", 30_000) + "last\n"
 	turn := firstTurn(t, projectctx.Request{FS: folderOf{".apc/memory.md": notes}.FS()})

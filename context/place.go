@@ -6,6 +6,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"github.com/situate-dev/situate/internal/text"
 )
 
 // place is the folders of a request. Any may be nil.
@@ -89,7 +91,7 @@ func (at *place) roots(f *folder, around surroundings) []string {
 		shown = at.workShownAs()
 	}
 	return slices.DeleteFunc([]string{f.dir, shown, around.resolved}, func(root string) bool {
-		return !isAbsolute(root)
+		return !text.IsAbsolute(root)
 	})
 }
 
@@ -104,13 +106,10 @@ func within(root, name string) (string, bool) {
 func fromWork(inside string, paths []string) []string {
 	respelled := []string{inside + "/"}
 	for _, name := range paths {
-		if !isAbsolute(name) {
+		if !text.IsAbsolute(name) {
 			name = inside + "/" + name
 		}
 		respelled = append(respelled, name)
 	}
 	return respelled
 }
-
-// isAbsolute also accepts a sandbox's path on Windows.
-func isAbsolute(name string) bool { return filepath.IsAbs(name) || path.IsAbs(name) }

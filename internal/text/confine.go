@@ -52,7 +52,7 @@ func refusalOf(err error) *refusal {
 func (r *Reader) resolve(name string) (target, *refusal) { return r.resolveFrom(".", name) }
 
 func (r *Reader) resolveFrom(dir, name string) (target, *refusal) {
-	if isAbsolute(name) {
+	if IsAbsolute(name) {
 		return target{}, leavesFolder
 	}
 	at := target{path: dir, kind: Folder}
@@ -114,10 +114,6 @@ func (r *Reader) follow(dir, link string) (target, *refusal) {
 	}
 	end.linked = true
 	return end, refused
-}
-
-func isAbsolute(name string) bool {
-	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1:3] == ":/"
 }
 
 // admit decides whether the file at end may be read as name.
