@@ -245,6 +245,26 @@ func TestFolderReplacedWithTheSameNames(t *testing.T) {
 	})
 }
 
+func TestFolderMovedBehindALinkTakesTheRulesOfItsNewPlace(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
+		for _, move := range []struct{ project, from, to string }{
+			{"plain/up/project", "plain/up", "repo/moved"},
+			{"plain/up/project", "plain", "repo/moved"},
+			{"repo/up/project", "repo/up", "repo/moved"},
+			{"repo/up/project", "repo/up/project", "repo/moved"},
+		} {
+			home := folderOf{"repo/.git/": "", "repo/.gitignore": "/moved/**/x.log", move.project + "/x.log": ""}.Dir(t)
+			req := projectctx.Request{Dir: filepath.Join(home, move.project)}
+			ageStamps(t, warm, req)
+			require.Contains(t, turnOf(t, warm, req).Text(), "x.log")
+			from, to := filepath.Join(home, move.from), filepath.Join(home, move.to)
+			require.NoError(t, os.Rename(from, to))
+			require.NoError(t, os.Symlink(to, from))
+			assert.NotContains(t, turnOf(t, warm, req).Text(), "x.log", move)
+		}
+	})
+}
+
 func TestFolderDeletedAndMadeAgain(t *testing.T) {
 	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
 		req := projectctx.Request{Dir: filepath.Join(t.TempDir(), "project")}

@@ -36,6 +36,7 @@ func FindEnclosing(ctx context.Context, v *snapshot.View, dir string) *Enclosing
 		if parent == top {
 			return nil
 		}
+		v.Outside(ctx, top) // it may move to other rules, and leave a link
 		steps, top = slices.Insert(steps, 0, filepath.Base(top)), parent
 	}
 

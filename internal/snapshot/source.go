@@ -161,7 +161,7 @@ func (s *Snapshot) read(ctx context.Context, src *source) (*content, stamp) {
 		fresh.data, err = s.origin.readLink(key.path)
 	default:
 		stamp = statOutside(key.path)
-		if fresh.kind = stamp.kind; fresh.kind == Regular && !isLink(key.path) {
+		if fresh.kind = stamp.kind; fresh.kind == Regular && !stamp.linked {
 			fresh.data, _, err = readOpened(os.OpenFile(key.path, readFlags, 0))
 		}
 		fresh.err = bare(err)
@@ -173,14 +173,13 @@ func (s *Snapshot) read(ctx context.Context, src *source) (*content, stamp) {
 	return fresh, stamp
 }
 
-func isLink(osPath string) bool {
-	info, err := os.Lstat(osPath)
-	return err == nil && info.Mode()&fs.ModeSymlink != 0
-}
-
 // statOutside follows links. Of a folder, only its identity matters.
 func statOutside(osPath string) stamp {
-	found := statPath(osPath)
+	found := lstatPath(osPath)
+	if found.kind == Link || found.kind == Other { // as a junction is on Windows
+		found = statPath(osPath)
+		found.linked = true
+	}
 	if found.kind == Folder {
 		return found.identity()
 	}

@@ -13,6 +13,7 @@ type stamp struct {
 	modified, changed int64 // mtime and ctime in nanoseconds
 	mode, user, group uint32
 	kind              Kind
+	linked            bool // of an outside source: the rest is of the link's target
 }
 
 // Stamp is for a caller that keeps what it made of a file somewhere else.

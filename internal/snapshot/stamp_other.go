@@ -17,8 +17,11 @@ func stampOf(info fs.FileInfo) stamp {
 }
 
 // statPath follows links.
-func statPath(osPath string) stamp {
-	info, err := os.Stat(osPath)
+func statPath(osPath string) stamp { return stampOrNone(os.Stat(osPath)) }
+
+func lstatPath(osPath string) stamp { return stampOrNone(os.Lstat(osPath)) }
+
+func stampOrNone(info fs.FileInfo, err error) stamp {
 	if err != nil {
 		return stamp{}
 	}

@@ -44,3 +44,11 @@ func statPath(osPath string) stamp {
 	}
 	return stampOfStat(&raw)
 }
+
+func lstatPath(osPath string) stamp {
+	var raw syscall.Stat_t
+	if syscall.Lstat(osPath, &raw) != nil {
+		return stamp{}
+	}
+	return stampOfStat(&raw)
+}
