@@ -7,16 +7,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Config is the JSON object that defines a server, a preset or a plugin's
 // settings, free of the file's comments, spacing and key order. It prints and
 // marshals with *** for each literal credential. The zero Config is {}.
 type Config struct {
-	unredacted *string // behind a pointer, so that fmt's reflection prints an address
-	redacted   string
-	digest     [sha256.Size]byte
-	ownSecrets string // names, with spaces between them
+	unredacted, digest *string // behind pointers, so that fmt's reflection prints an address
+	redacted           string
+	ownSecrets         string     // names, with spaces between them
+	slow               slowDigest // nil if digest is good enough
 }
 
 const (
@@ -30,11 +31,16 @@ const (
 
 func newConfig(n node, credentials []string) Config {
 	whole := n.canonicalJSON(func(s string) string { return s })
-	c := Config{unredacted: &whole, redacted: whole, digest: sha256.Sum256([]byte(whole))}
+	c := Config{unredacted: &whole, redacted: whole, digest: digestOf([]byte(whole))}
 	if len(credentials) > 0 {
 		c.redacted = n.canonicalJSON(redactor(credentials).Replace)
 	}
 	return c
+}
+
+func digestOf(data []byte) *string {
+	sum := sha256.Sum256(data)
+	return new(string(sum[:]))
 }
 
 // bindSecrets makes the digest cover those of the folder's secrets that c
@@ -51,7 +57,7 @@ func (c *Config) bindSecrets(own map[string]string) (values []string) {
 	slices.Sort(names)
 	names = slices.Compact(names)
 	for _, name := range names {
-		c.digest = sha256.Sum256(fmt.Appendf(nil, "%x %s %s", c.digest, name, own[name]))
+		c.digest = digestOf(fmt.Appendf(nil, "%x %s %s", *c.digest, name, own[name]))
 		values = append(values, own[name])
 	}
 	c.ownSecrets = strings.Join(names, " ")
@@ -60,11 +66,20 @@ func (c *Config) bindSecrets(own map[string]string) (values []string) {
 
 func isGuessable(secret string) bool { return secret != "" && len(secret) < guessableLength }
 
-func (c *Config) slowDigest() {
-	// Only a key length or salt that FIPS mode refuses could fail, and these are allowed.
-	key, _ := pbkdf2.Key(sha256.New, string(c.digest[:]), []byte("situate config digest"), slowDigestSteps, sha256.Size)
-	copy(c.digest[:], key)
+// slowDigest is computed on first use, which most turns never make. Its one
+// function lies past its length, so that two loads of a folder are equal under
+// reflect.DeepEqual, as the builder needs.
+type slowDigest []func() []byte
+
+func newSlowDigest(digest string) slowDigest {
+	return slowDigest{sync.OnceValue(func() []byte {
+		// Only a key length or salt that FIPS mode refuses could fail, and these are allowed.
+		key, _ := pbkdf2.Key(sha256.New, digest, []byte("situate config digest"), slowDigestSteps, sha256.Size)
+		return key
+	})}[:0]
 }
+
+func (d slowDigest) value() []byte { return d[:1][0]() }
 
 func redactor(credentials []string) *strings.Replacer {
 	longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
@@ -90,8 +105,16 @@ func (c Config) Unredacted() string {
 func (c Config) OwnSecrets() []string { return slices.Collect(strings.FieldsSeq(c.ownSecrets)) }
 
 // Digest changes whenever Unredacted does, or OwnSecrets, or one of their values.
-// In a project, it is slow to compute from a guess at a short credential or secret.
-func (c Config) Digest() [sha256.Size]byte { return c.digest }
+// In a project, it is slow to compute from a guess at a short credential or
+// secret, and then the first call is slow too.
+func (c Config) Digest() (digest [sha256.Size]byte) {
+	if c.slow != nil {
+		copy(digest[:], c.slow.value())
+	} else if c.digest != nil {
+		copy(digest[:], *c.digest)
+	}
+	return digest
+}
 
 // MarshalJSON returns what String does.
 func (c Config) MarshalJSON() ([]byte, error) { return []byte(c.String()), nil }

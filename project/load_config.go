@@ -3,6 +3,7 @@ package project
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/diag"
@@ -36,7 +37,9 @@ func (l *loader) configOf(doc document) (Config, bool) {
 			l.skipPastLimit(doc, "more than 50 entries hold or name a credential under 20 bytes")
 			return Config{}, false
 		}
-		config.slowDigest()
+		// A builder remembers it, so that an edit of another file does not cost it again.
+		slot := text.File{Path: strconv.Itoa(l.slowDigests), Text: *config.digest}
+		config.slow = text.Parsed(l.Reader, slot, "slow digest", func(f text.File) slowDigest { return newSlowDigest(f.Text) })
 	}
 	return config, true
 }

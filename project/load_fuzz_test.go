@@ -73,7 +73,6 @@ func BenchmarkLoad(b *testing.B) {
 // BenchmarkLoadOneServer shows the longest work between two looks at ctx.
 func BenchmarkLoadOneServer(b *testing.B) {
 	for name, text := range map[string]string{
-		"short password": "--password=hunter2",
 		"prose":          strings.Repeat("a token here ", 4500),
 		"pairs":          strings.Repeat("a=", 30_000),
 		"named pairs":    strings.Repeat("key=a&", 10_000),

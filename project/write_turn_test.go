@@ -2,6 +2,7 @@ package project_test
 
 import (
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/situate-dev/situate/internal/sharedtest"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/project/internal/disktest"
+	"github.com/situate-dev/situate/scope"
 )
 
 func given[T any](s project.Setting[T]) *T {
@@ -178,6 +180,26 @@ func BenchmarkUpdate(b *testing.B) {
 			mustUpdate(b, dir, setTitle(strings.Repeat("a", 1+i%2)))
 		}
 	})
+}
+
+// BenchmarkSlowDigests is a first turn with five servers that each name a short
+// secret. Only checking approvals by hash needs their digests.
+func BenchmarkSlowDigests(b *testing.B) {
+	var servers []string
+	for i := range 5 {
+		servers = append(servers, `{"name": "s`+strconv.Itoa(i)+`", "command": "a`+strconv.Itoa(i)+` §§secret(OWN)"}`)
+	}
+	dir := disktest.Folder(b, onDisk{".a0proj/secrets.env": "OWN=hunter2", ".a0proj/mcp_servers.json": "[" + strings.Join(servers, ",") + "]"})
+	for name, trust := range map[string]scope.Trust{"none": {}, "all": {All: true}, "hashes": {Hashes: []string{"0"}}} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				builder, err := projectctx.NewBuilder(projectctx.Options{})
+				require.NoError(b, err)
+				_, err = builder.Build(b.Context(), projectctx.Request{Dir: dir, Trust: trust})
+				require.NoError(b, errors.Join(err, builder.Close()))
+			}
+		})
+	}
 }
 
 func BenchmarkSetAvailability(b *testing.B) {

@@ -51,8 +51,19 @@ type Privileged struct {
 }
 
 type privilegedSetting struct {
-	Privileged
-	config *project.Config // instead of Value, which is then made when asked for
+	Privileged // less its Hash, which can be slow to make
+
+	config *project.Config   // instead of Value, which is then made when asked for
+	digest [sha256.Size]byte // of the value, if there is no config
+}
+
+func (s privilegedSetting) hash() string {
+	if s.config != nil {
+		s.digest = s.config.Digest()
+	}
+	// Hosts store these hashes: a change here withdraws every approval.
+	hash := sha256.Sum256(fmt.Appendf(nil, "situate trust 1 %s %x %x %x", s.Kind, s.Profile, s.Name, s.digest))
+	return hex.EncodeToString(hash[:])
 }
 
 // Privileged returns all of the project's settings that need approval, approved
@@ -60,6 +71,7 @@ type privilegedSetting struct {
 func (r *Resolved) Privileged() []Privileged {
 	return mapped(r.privileged, func(s privilegedSetting) Privileged {
 		p := s.Privileged
+		p.Hash = s.hash()
 		p.Name, p.Profile, p.Value, p.Source = r.mask(p.Name), r.mask(p.Profile), r.mask(p.Value), r.mask.source(p.Source)
 		if s.config != nil {
 			p.Value, p.OwnSecrets = string(r.mask.config(*s.config)), mapped(s.config.OwnSecrets(), r.mask)
@@ -186,22 +198,19 @@ func (g gate) admitShownAs(kind Kind, name, value, shown string, at project.Sour
 	if shown = g.mask(shown); shown != value {
 		value = fmt.Sprintf("%q as %q", value, shown)
 	}
-	return g.admit(privilegedSetting{Privileged: Privileged{Kind: kind, Name: name, Value: shown}}, sha256.Sum256([]byte(value)), at)
+	return g.admit(privilegedSetting{Privileged: Privileged{Kind: kind, Name: name, Value: shown}, digest: sha256.Sum256([]byte(value))}, at)
 }
 
 func (g gate) admitConfig(kind Kind, name string, config project.Config, at project.Source) bool {
-	return g.admit(privilegedSetting{Privileged{Kind: kind, Name: name}, &config}, config.Digest(), at)
+	return g.admit(privilegedSetting{Privileged: Privileged{Kind: kind, Name: name}, config: &config}, at)
 }
 
-func (g gate) admit(s privilegedSetting, digest [sha256.Size]byte, at project.Source) bool {
+func (g gate) admit(s privilegedSetting, at project.Source) bool {
 	s.Profile, s.Source = g.profile, Source{Project, at.Path, at.Line}
 	if g.profile != "" {
 		s.Rung = ProjectProfile
 	}
-	// Hosts store these hashes: a change here withdraws every approval.
-	hash := sha256.Sum256(fmt.Appendf(nil, "situate trust 1 %s %x %x %x", s.Kind, s.Profile, s.Name, digest))
-	s.Hash = hex.EncodeToString(hash[:])
-	s.Approved = g.all || g.hashes[s.Hash]
+	s.Approved = g.all || len(g.hashes) > 0 && g.hashes[s.hash()]
 	g.privileged = append(g.privileged, s)
 	if !s.Approved {
 		g.warn(diag.Pending, s.Source, "this %s setting has no effect until it is approved", s.Kind)
