@@ -81,15 +81,25 @@ func (a *answers) offerBudget(b *budget, given project.Setting[int], rung Rung) 
 	}
 }
 
-// hostPattern returns the name pattern that applies without the project.
-func hostPattern(folders []folder, profileID string) string {
-	pattern := defaultIncludePattern
-	for _, s := range stepsOf(folders, nameKey(profileID)) {
-		for _, given := range s.Includes {
-			pattern = cmp.Or(given.NamePattern.Value, pattern)
+// hostPatterns returns the name patterns that apply without the project, by
+// profile key. That of "" is for no profile, and for any that is not listed.
+func hostPatterns(folders []folder) map[string]string {
+	patterns := map[string]string{"": defaultIncludePattern}
+	for _, f := range folders {
+		for _, given := range f.Includes {
+			if given.NamePattern.Value != "" { // it wins over the wider folder's profiles too
+				patterns = map[string]string{"": given.NamePattern.Value}
+			}
+		}
+		for i := range f.Profiles {
+			for _, given := range f.Profiles[i].Includes {
+				if key := nameKey(f.Profiles[i].ID); key != "" && given.NamePattern.Value != "" {
+					patterns[key] = given.NamePattern.Value
+				}
+			}
 		}
 	}
-	return pattern
+	return patterns
 }
 
 // Include returns the settings in force.

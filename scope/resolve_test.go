@@ -212,6 +212,25 @@ func TestResultsAreCopies(t *testing.T) {
 	assert.Equal(t, string(before), string(after))
 }
 
+// BenchmarkScreenIncludes has profiles whose patterns are each compared with the host's.
+func BenchmarkScreenIncludes(b *testing.B) {
+	for _, profiles := range []int{200, 2000} {
+		global, local := files{}, files{}
+		for i := range profiles {
+			global[fmt.Sprintf("agents/a%d/agent.yaml", i)] = "title: Agent"
+			local[fmt.Sprintf(".a0proj/agents/a%d/plugins/_promptinclude/config.json", i)] = `{"name_pattern": "*.md"}`
+		}
+		in := scope.Input{Global: global.global(), Project: local.project()}
+		require.Len(b, scope.Resolve(in).Pending(), profiles)
+		b.Run(fmt.Sprint(profiles), func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				scope.Resolve(in)
+			}
+		})
+	}
+}
+
 func BenchmarkResolve(b *testing.B) {
 	for _, skills := range []int{200, 2000} {
 		global, local := files{}, files{".apc/mcps.json": `{"mcpServers": {"a": {"command": "a"}, "b": {"command": "b"}}}`}

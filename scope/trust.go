@@ -94,16 +94,17 @@ func (a *answers) awaitsApproval(kind Kind, key string, keyOf func(string) strin
 // gate decides on the settings of a project's folder, or of one profile in it.
 type gate struct {
 	*answers
-	all     bool
-	hashes  map[string]bool
-	wider   []folder
-	profile string
+	all      bool
+	hashes   map[string]bool
+	wider    []folder
+	patterns map[string]string // from hostPatterns
+	profile  string
 }
 
 // screen returns a copy of the project's layer less what is not approved, so
 // that merging knows nothing of trust. The wider folders are merged already.
 func (a *answers) screen(layer *project.Layer, trust Trust, host Host, wider []folder) *project.Layer {
-	g := gate{answers: a, all: trust.All, hashes: map[string]bool{}, wider: wider}
+	g := gate{answers: a, all: trust.All, hashes: map[string]bool{}, wider: wider, patterns: hostPatterns(wider)}
 	for _, hash := range trust.Hashes {
 		g.hashes[hash] = true
 	}
@@ -176,7 +177,7 @@ func (g gate) screenResources(r project.Resources) project.Resources {
 
 func (g gate) screenInclude(in project.Include) project.Include {
 	pattern, ignore := in.NamePattern, in.Ignore
-	switch restated := pattern.Value == hostPattern(g.wider, g.profile); {
+	switch restated := pattern.Value == cmp.Or(g.patterns[nameKey(g.profile)], g.patterns[""]); {
 	case restated && g.profile == "": // it must not undo the narrower pattern of a global profile
 		in.NamePattern = project.Setting[string]{}
 	case pattern.IsSet() && !restated && !g.admitText(KindInclude, "name_pattern", pattern.Value, pattern.Source):

@@ -132,6 +132,26 @@ func TestAFolderGrantsItselfNothing(t *testing.T) {
 	assert.Equal(t, []string{"server a"}, pendingNames(r))
 }
 
+func TestRestatingAProfilesPatternNeedsNoApproval(t *testing.T) {
+	const top, dev = "plugins/_promptinclude/config.json", "agents/Dev/plugins/_promptinclude/config.json"
+	const same, other = `{"name_pattern": "*.md"}`, `{"name_pattern": "*.txt"}`
+	for i, c := range []struct {
+		builtin, global files
+		pending         int
+	}{
+		{nil, nil, 1},
+		{files{top: same}, files{dev: "{}"}, 0},
+		{files{dev: same}, files{top: "{}"}, 0},
+		{files{dev: same}, files{top: other}, 1},
+		{files{dev: other}, files{top: same}, 0},
+		{nil, files{top: same, dev: other}, 1},
+		{nil, files{top: other, dev: same}, 0},
+	} {
+		r := scope.Resolve(scope.Input{Builtin: c.builtin.global(), Global: c.global.global(), Project: files{".a0proj/" + dev: same}.project()})
+		assert.Len(t, r.Pending(), c.pending, i)
+	}
+}
+
 func TestHashFollowsMeaning(t *testing.T) {
 	hash := func(path, content string) string {
 		return resolveWith(files{path: content}, scope.Trust{}).Pending()[0].Hash
