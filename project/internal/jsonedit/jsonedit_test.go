@@ -89,8 +89,10 @@ func BenchmarkReplace(b *testing.B) {
 			from[fmt.Sprint(i)], to[fmt.Sprint(i+size/2)] = i, i
 		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			b.ReportAllocs()
+			before, after := Of(from), Of(to)
 			for b.Loop() {
-				Of(from).Replace(Of(to))
+				Node{value: new(before.value.Clone()), style: before.style}.Replace(after)
 			}
 		})
 	}
