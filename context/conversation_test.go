@@ -248,3 +248,24 @@ func TestCallToolMasksAPanicOfTheMask(t *testing.T) {
 		func(_ *secrets.Vault, out string) (string, error) { panic(out) }, func(string) (string, error) { return budgetSecret, nil })
 	require.EqualError(t, err, "the tool panicked: §§secret(KEY)")
 }
+
+func TestMaskPartsFindsAValueThatStraddlesThem(t *testing.T) {
+	type part struct {
+		Text, URL string
+		Number    int
+	}
+	vault := secrets.New(map[string]string{"KEY": "made-up-value", "PIN": "73914628"})
+	stream, text := vault.ResultStream(), func(p *part) *string { return &p.Text }
+	given := []part{{Text: "made-up-value, made-", URL: "/?k=made-up-value"}, {Text: "up"}}
+	first, err := projectctx.MaskParts(vault, stream, given, text)
+	require.NoError(t, err)
+	second, err := projectctx.MaskParts(vault, stream, []part{{Text: "-value."}}, text)
+	require.NoError(t, err)
+	assert.Equal(t, "§§secret(KEY), §§secret(KEY).", first[0].Text+first[1].Text+second[0].Text+stream.Flush())
+	assert.Equal(t, "/?k=§§secret(KEY)", first[0].URL)
+	assert.Equal(t, part{Text: "made-up-value, made-", URL: "/?k=made-up-value"}, given[0])
+
+	withheld, err := projectctx.MaskParts(vault, stream, []part{{Number: 73914628}}, text)
+	require.Error(t, err)
+	assert.Nil(t, withheld)
+}

@@ -72,6 +72,25 @@ func CallTool[Args ~string | ~[]byte, T any](ctx context.Context, c *Conversatio
 	return result, nil
 }
 
+// MaskParts returns a masked copy of the parts in one chunk of a streamed result.
+// text names the field of a Part, a struct, that goes on in later chunks. That
+// field passes through stream, the result's one [secrets.Vault.ResultStream], so a
+// value that straddles chunks is found. All else gets [secrets.MaskResultValue].
+// Flush the stream after the last chunk.
+func MaskParts[Part any](vault *secrets.Vault, stream *secrets.Stream, parts []Part, text func(*Part) *string) ([]Part, error) {
+	masked := slices.Clone(parts)
+	for i, part := range masked {
+		delta := *text(&part)
+		*text(&part) = "" // masking it twice would escape its placeholders
+		var err error
+		if masked[i], err = secrets.MaskResultValue(vault, part); err != nil {
+			return nil, err
+		}
+		*text(&masked[i]) = stream.Push(delta)
+	}
+	return masked, nil
+}
+
 func recovering[Args, T any](run func(Args) (T, error), args Args) (_ T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"github.com/cloudwego/eino/adk"
 	"github.com/cloudwego/eino/components/tool"
@@ -40,27 +39,30 @@ func (m *middleware) BeforeModelRewriteState(ctx context.Context, state *adk.Cha
 // Each of the four wrappers fires only for its own kind of tool.
 
 func (m *middleware) WrapInvokableToolCall(_ context.Context, next adk.InvokableToolCallEndpoint, t *adk.ToolContext) (adk.InvokableToolCallEndpoint, error) {
-	return guard(m.chat, t.Name, next, secrets.MaskResultValue, strings.Clone), nil
+	return guard(m.chat, t.Name, next, asIs, asIs, secrets.MaskResultValue, asIs), nil
 }
 
 func (m *middleware) WrapStreamableToolCall(_ context.Context, next adk.StreamableToolCallEndpoint, t *adk.ToolContext) (adk.StreamableToolCallEndpoint, error) {
-	return guard(m.chat, t.Name, next, maskTexts, streamOf(strings.Clone)), nil
+	return guard(m.chat, t.Name, next, asIs, asIs, maskTexts, streamOf(asIs)), nil
 }
 
 func (m *middleware) WrapEnhancedInvokableToolCall(_ context.Context, next adk.EnhancedInvokableToolCallEndpoint, t *adk.ToolContext) (adk.EnhancedInvokableToolCallEndpoint, error) {
-	return guardEnhanced(m.chat, t.Name, next, secrets.MaskResultValue, textResult), nil
+	return guard(m.chat, t.Name, next, argumentText, textArgument, secrets.MaskResultValue, textResult), nil
 }
 
 func (m *middleware) WrapEnhancedStreamableToolCall(_ context.Context, next adk.EnhancedStreamableToolCallEndpoint, t *adk.ToolContext) (adk.EnhancedStreamableToolCallEndpoint, error) {
-	return guardEnhanced(m.chat, t.Name, next, maskResults, streamOf(textResult)), nil
+	return guard(m.chat, t.Name, next, argumentText, textArgument, maskResults, streamOf(textResult)), nil
 }
 
 type endpoint[Args, T any] = func(context.Context, Args, ...tool.Option) (T, error)
 
-// guard reveals and masks. It makes a refusal a result, since an error would end the run.
-func guard[T any](c *projectctx.Conversation, name string, next endpoint[string, T], mask func(*secrets.Vault, T) (T, error), result func(string) T) endpoint[string, T] {
-	return func(ctx context.Context, args string, opts ...tool.Option) (T, error) {
-		out, err := projectctx.CallTool(ctx, c, name, args, mask, func(args string) (T, error) { return next(ctx, args, opts...) })
+// guard reveals and masks, given how a kind of tool's arguments turn into text and
+// back. It makes a refusal a result, since an error would end the run.
+func guard[Args, T any](c *projectctx.Conversation, name string, next endpoint[Args, T], textOf func(Args) string, argsOf func(string) Args,
+	mask func(*secrets.Vault, T) (T, error), result func(string) T,
+) endpoint[Args, T] {
+	return func(ctx context.Context, args Args, opts ...tool.Option) (T, error) {
+		out, err := projectctx.CallTool(ctx, c, name, textOf(args), mask, func(text string) (T, error) { return next(ctx, argsOf(text), opts...) })
 		if errors.Is(err, projectctx.ErrToolNotRun) {
 			return result(err.Error()), nil
 		}
@@ -68,14 +70,9 @@ func guard[T any](c *projectctx.Conversation, name string, next endpoint[string,
 	}
 }
 
-func guardEnhanced[T any](c *projectctx.Conversation, name string, next endpoint[*schema.ToolArgument, T], mask func(*secrets.Vault, T) (T, error), result func(string) T) endpoint[*schema.ToolArgument, T] {
-	guarded := guard(c, name, func(ctx context.Context, args string, opts ...tool.Option) (T, error) {
-		return next(ctx, &schema.ToolArgument{Text: args}, opts...)
-	}, mask, result)
-	return func(ctx context.Context, args *schema.ToolArgument, opts ...tool.Option) (T, error) {
-		return guarded(ctx, args.Text, opts...)
-	}
-}
+func asIs(text string) string                       { return text }
+func argumentText(args *schema.ToolArgument) string { return args.Text }
+func textArgument(text string) *schema.ToolArgument { return &schema.ToolArgument{Text: text} }
 
 func textResult(text string) *schema.ToolResult {
 	if text == "" { // some providers refuse an empty part
@@ -96,15 +93,8 @@ func maskTexts(vault *secrets.Vault, in *schema.StreamReader[string]) (*schema.S
 
 func maskResults(vault *secrets.Vault, in *schema.StreamReader[*schema.ToolResult]) (*schema.StreamReader[*schema.ToolResult], error) {
 	text := vault.ResultStream()
-	return schema.StreamReaderWithConvert(in, func(chunk *schema.ToolResult) (_ *schema.ToolResult, err error) {
-		parts := slices.Clone(cmp.Or(chunk, &schema.ToolResult{}).Parts)
-		for i, part := range parts {
-			parts[i].Text = "" // the stream masks that
-			if parts[i], err = secrets.MaskResultValue(vault, parts[i]); err != nil {
-				return nil, err
-			}
-			parts[i].Text = text.Push(part.Text)
-		}
-		return &schema.ToolResult{Parts: parts}, nil
+	return schema.StreamReaderWithConvert(in, func(chunk *schema.ToolResult) (*schema.ToolResult, error) {
+		parts, err := projectctx.MaskParts(vault, text, cmp.Or(chunk, &schema.ToolResult{}).Parts, func(p *schema.ToolOutputPart) *string { return &p.Text })
+		return &schema.ToolResult{Parts: parts}, err
 	}, schema.WithOnEOF(func() (any, error) { return textResult(text.Flush()), nil }), schema.WithErrWrapper(vault.MaskError)), nil
 }
