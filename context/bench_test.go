@@ -85,3 +85,14 @@ func BenchmarkFileComesAndGoes(b *testing.B) {
 		turnOf(b, builder, req)
 	}
 }
+
+func BenchmarkSaveByRename(b *testing.B) {
+	builder, req := openBuilder(b, projectctx.Options{}), projectctx.Request{Dir: largeFolder(b)}
+	name := filepath.Join(req.Dir, "saved")
+	for b.Loop() {
+		require.NoError(b, os.WriteFile(name+"~", nil, 0o644))
+		require.NoError(b, os.Rename(name+"~", name))
+		turnOf(b, builder, req)
+	}
+	require.NoError(b, os.Remove(name))
+}

@@ -65,7 +65,7 @@ func (c *Cell[T]) Peek(ctx context.Context, v *View) (T, error) {
 func (c *Cell[T]) update(ctx context.Context, s *Snapshot) (uint64, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.checked == s.revision {
+	if Version(c.checked) >= s.version {
 		return c.changed, nil
 	}
 	if c.checked == 0 || c.outdated(ctx, s) {

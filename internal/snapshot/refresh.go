@@ -127,7 +127,7 @@ func (s *Snapshot) invalidate(ctx context.Context, moved []*source) {
 	}
 	slices.SortFunc(moved, func(a, b *source) int { return a.depth() - b.depth() })
 	if len(moved) > few || slices.ContainsFunc(moved, differs) {
-		s.version++
+		s.version = Version(s.revision)
 	}
 }
 

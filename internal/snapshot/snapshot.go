@@ -31,8 +31,8 @@ type Snapshot struct {
 	disk   *disk
 	// resolved is dir after links.
 	resolved string
-	// revision rises whenever a source may have changed, and version when one
-	// may have changed for a caller.
+	// revision rises whenever a source must be read again. version is the last
+	// revision in which one may have changed.
 	revision        uint64
 	version         Version
 	polls           []poll
@@ -78,7 +78,7 @@ func (s *Snapshot) forget() {
 	s.ordered, s.polls, s.unchecked = nil, nil, nil
 	s.weight.Store(0)
 	s.revision++
-	s.version++
+	s.version = Version(s.revision)
 }
 
 // Current reports whether what a Read saw at version is still true. A false
