@@ -17,6 +17,7 @@ import (
 //
 // Privileged settings that it adds or alters are approved, unless the actor is an
 // [Agent]. A pending one stays pending if it is left as it was, or only merged into.
+// Once it has written the folder, it finishes even if ctx ends.
 func (h *Host) EditProject(ctx context.Context, ref string, changes ...project.Change) (changed []string, err error) {
 	return h.edit(ctx, ref, store.Event{}, changes...)
 }
@@ -28,6 +29,7 @@ func (h *Host) edit(ctx context.Context, ref string, event store.Event, changes 
 		if did, err = h.apply(ctx, tx, p, changes); err != nil || did.nothing() {
 			return err
 		}
+		ctx := context.WithoutCancel(ctx) // the folder cannot be rolled back
 		if event.Name == "" {
 			event = did.event()
 		}
@@ -77,15 +79,10 @@ func (h *Host) apply(ctx context.Context, tx *store.Tx, p store.Project, changes
 	if reachable.Dir == "" && (errors.Is(err, project.ErrNotInitialized) || errors.Is(err, project.ErrUnsupported)) {
 		err = unfit
 	}
-	if err != nil || did.nothing() {
+	if err != nil || len(did.files) == 0 {
 		return did, err
 	}
-	if did.keptSecrets {
-		h.retired.Store(p.Key, before.vault)
-	}
-	if len(did.files) == 0 {
-		return did, nil
-	}
+	ctx = context.WithoutCancel(ctx)
 	after, err := h.privileged(ctx, tx, p)
 	if err != nil {
 		return did, err
@@ -108,6 +105,6 @@ func (h *Host) update(ctx context.Context, tx *store.Tx, p store.Project, dir st
 		return did, err
 	}
 	did.keptSecrets = true
-	_, err = tx.ExecContext(ctx, `REPLACE INTO kept_secrets VALUES (?, ifnull(?, x''))`, p.Key, edited.Bytes())
+	_, err = tx.ExecContext(context.WithoutCancel(ctx), `REPLACE INTO kept_secrets VALUES (?, ifnull(?, x''))`, p.Key, edited.Bytes())
 	return did, err
 }

@@ -69,9 +69,7 @@ type state struct {
 	registry *registry.Registry
 	chats    *chats.Chats
 	prepared preparedCache
-	// retired holds, by key, the vault that a project had before its host-kept secrets
-	// last changed. It is for listings, which do not go through the builder.
-	retired sync.Map
+	seen     sync.Map // a seenSecrets for each project's key
 
 	memory     *memory.Store
 	knowledge  *knowledge.Store

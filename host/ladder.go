@@ -9,7 +9,6 @@ import (
 	"github.com/situate-dev/situate/host/internal/chats"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/scope"
-	"github.com/situate-dev/situate/secrets"
 )
 
 // costly are the sections that a turn built only for its scope or vault can skip.
@@ -21,7 +20,6 @@ var costly = []string{
 // ladder is a project's scope with no chat's choices in it.
 type ladder struct {
 	scope *scope.Resolved
-	vault *secrets.Vault
 	with  func(profile string) (*projectctx.Turn, error)
 }
 
@@ -41,7 +39,7 @@ func (h *Host) ladderOf(ctx context.Context, q store.Querier, p store.Project) (
 	}
 	turn, err := l.with("")
 	if err == nil {
-		l.scope, l.vault = turn.Scope(), turn.Secrets()
+		l.scope = turn.Scope()
 	}
 	return l, err
 }

@@ -144,10 +144,7 @@ func (h *Host) readFolder(ctx context.Context, p *Project, row store.Project, ke
 		own, _ := secrets.Stack(secrets.FileSource("", loaded.Secrets), secrets.FileSource("", kept), secrets.MaskOnlySource("", credentials...))
 		vault = own.Remembering(vault)
 	}
-	earlier, _ := h.retired.Load(row.Key)
-	if earlier, ok := earlier.(*secrets.Vault); ok {
-		vault = vault.Remembering(earlier)
-	}
+	vault = h.remember(row.Key, vault)
 	p.Title, p.Description, p.Color, p.Kind = vault.Mask(loaded.Title), vault.Mask(loaded.Description), vault.Mask(loaded.Color), loaded.Kind
 	if len(loaded.Layouts) > 0 {
 		p.Layout = loaded.Layouts[0]

@@ -149,9 +149,12 @@ func (h *Host) DeleteProject(ctx context.Context, ref string, opts DeleteOptions
 		}
 		return recall.ProjectDeleted(ctx, tx, p.Key, opts.ForgetMemory)
 	})
-	h.retired.Delete(row.Key)
-	if err == nil && opts.ForgetMemory {
-		err = recall.Scrub(context.WithoutCancel(ctx), h.store)
+	if err != nil {
+		return "", err
+	}
+	h.seen.Delete(row.Key)
+	if opts.ForgetMemory {
+		err = recall.Scrub(ctx, h.store)
 	}
 	return trashed, err
 }

@@ -66,11 +66,31 @@ func (h *Host) vault(ctx context.Context, q store.Querier, p store.Project) (*se
 	return turn.Secrets(), nil
 }
 
-// masker is the store's, and so that of every sub-package. With the project's
-// folder missing it fails: the secrets in there could not be masked.
+// seenSecrets is for listings, which do not go through the builder.
+type seenSecrets struct{ last, all *secrets.Vault }
+
+// remember notes a project's vault, and returns it with the values of all before it.
+func (h *Host) remember(key store.ProjectKey, vault *secrets.Vault) *secrets.Vault {
+	for {
+		stored, ok := h.seen.Load(key)
+		if !ok {
+			stored, _ = h.seen.LoadOrStore(key, seenSecrets{vault, vault})
+		}
+		old, _ := stored.(seenSecrets)
+		if old.last == vault {
+			return old.all
+		}
+		if all := vault.Remembering(old.all); h.seen.CompareAndSwap(key, old, seenSecrets{vault, all}) {
+			return all
+		}
+	}
+}
+
+// masker is the store's, and so that of every sub-package. With the project or
+// its folder gone it fails: its secrets could not be masked.
 func (h *Host) masker(ctx context.Context, key store.ProjectKey) (func(string) string, error) {
-	p, err := h.store.Project(ctx, h.store, key)
-	if err != nil && !errors.Is(err, ErrUnknownProject) {
+	p, err := h.store.ProjectOrNone(ctx, h.store, key)
+	if err != nil {
 		return nil, err
 	}
 	vault, err := h.vault(ctx, h.store, p)
@@ -93,11 +113,17 @@ func (h *Host) ownSecrets(ctx context.Context, q store.Querier, p store.Project)
 	return loaded.Secrets, false, nil
 }
 
-// keptSecrets returns nil, an empty file, if the host keeps none.
+// keptSecrets returns nil, an empty file, if the host keeps none. It fails if they
+// went with their project since the caller found that.
 func keptSecrets(ctx context.Context, q store.Querier, key store.ProjectKey) (*secrets.File, error) {
-	env, err := store.Column[[]byte](q.QueryRowContext(ctx, `SELECT env FROM kept_secrets WHERE project = ?`, key))
-	if errors.Is(err, sql.ErrNoRows) {
+	if key == store.NoProject {
 		return nil, nil
 	}
-	return secrets.Parse(env), err
+	env, err := store.Column[[]byte](q.QueryRowContext(ctx, `SELECT env FROM projects LEFT JOIN kept_secrets ON project = key WHERE key = ?`, key))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, ErrUnknownProject
+	} else if len(env) == 0 {
+		return nil, err
+	}
+	return secrets.Parse(env), nil
 }

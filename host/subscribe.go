@@ -34,7 +34,10 @@ func (h *Host) Subscribe(ctx context.Context, ref string) (<-chan Notice, error)
 		return nil, err
 	}
 	w := &watch{host: h, key: p.Key}
-	last, _ := w.look(ctx)
+	last, err := w.look(ctx)
+	if errors.Is(err, ErrUnknownProject) { // deleted since, so nothing would ever change
+		return nil, err
+	}
 
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -98,6 +98,8 @@ func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Re
 	turn, err := h.builder.Build(ctx, request)
 	if err != nil && ctx.Err() == nil && h.isMissing(p) {
 		return nil, missingFolder(p)
+	} else if err == nil {
+		h.remember(p.Key, turn.Secrets())
 	}
 	return turn, err
 }

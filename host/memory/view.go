@@ -152,6 +152,9 @@ func (v view) add(ctx context.Context, tx *store.Tx, place search.Place, facts [
 	var texts []search.Text
 	seen := map[string]bool{}
 	for i := range facts {
+		if err := ctx.Err(); err != nil {
+			return 0, err
+		}
 		f := &facts[i]
 		f.Text, f.Level = v.clean(f.Text), levelOf(place)
 		created := cmp.Or(f.CreatedAt, v.now).UnixMilli()

@@ -260,9 +260,10 @@ func DropProject(ctx context.Context, tx *store.Tx, project store.ProjectKey, ki
 }
 
 // Scrub empties the write-ahead log, whose old pages still hold what was removed.
-// Call it after the commit. A reader that outlasts the busy timeout leaves the
-// job to SQLite's next checkpoint.
+// Call it after the commit. It outlives ctx, since the removal cannot be repeated. A
+// reader that outlasts the busy timeout leaves the job to SQLite's next checkpoint.
 func Scrub(ctx context.Context, db *store.Store) error {
+	ctx = context.WithoutCancel(ctx)
 	// SQLite waits for readers and writers, but not for another checkpoint.
 	for start := time.Now(); ; time.Sleep(2 * time.Millisecond) {
 		var busy, logged, moved int
@@ -280,10 +281,12 @@ func ExecEach(ctx context.Context, tx *store.Tx, query string, n int, args func(
 		return err
 	}
 	defer func() { _ = statement.Close() }()
-	// The driver starts a goroutine for each call that can be cancelled, and the
-	// transaction ends with ctx anyway.
+	// The driver starts a goroutine for each call that can be cancelled.
 	uncancelled := context.WithoutCancel(ctx)
 	for i := range n {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if _, err := statement.ExecContext(uncancelled, args(i)...); err != nil {
 			return err
 		}

@@ -71,7 +71,11 @@ func (tx *Tx) Record(ctx context.Context, e Event) error {
 		return fmt.Errorf("actor kind %q is not user, agent, client or system", actor.Kind)
 	}
 	if e.Detail != "" {
-		if mask, err := tx.store.Masker(ctx, e.Project); err == nil {
+		mask, err := tx.store.Masker(ctx, e.Project)
+		if errors.Is(err, ErrUnknownProject) { // this transaction is adding it
+			mask, err = tx.store.Masker(ctx, NoProject)
+		}
+		if err == nil {
 			e.Detail = mask(e.Detail)
 		} else {
 			e.Detail = Withheld // a broken secrets file must not block the change that mends it

@@ -36,8 +36,8 @@ const stateFolder = "situate"
 type Options struct {
 	Now func() time.Time
 	// Mask returns the function that hides a project's secret values; for
-	// NoProject, or a project it does not know, the global ones. It is called
-	// inside write transactions, so it may read the store but not write.
+	// NoProject, the global ones. It is called inside write transactions, so it
+	// may read the store but not write.
 	Mask func(context.Context, ProjectKey) (func(string) string, error)
 	// Discover adds the projects that another program has made. Find calls it
 	// before it gives up.

@@ -203,3 +203,18 @@ func TestAWaitingWriterHonoursItsContext(t *testing.T) {
 		return nil
 	}))
 }
+
+// Otherwise a late copy of the generation could hide another process's write.
+func TestACancelledWriterKeepsTheLockUntilItReturns(t *testing.T) {
+	home := t.TempDir()
+	first, second := storetest.Open(t, home, store.Options{}), storetest.Open(t, home, store.Options{})
+	ctx, cancel := context.WithCancel(t.Context())
+	require.ErrorIs(t, first.Write(ctx, func(*store.Tx) error {
+		cancel()
+		patience, stop := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer stop()
+		assert.ErrorIs(t, second.Write(patience, func(*store.Tx) error { return nil }), context.DeadlineExceeded)
+		return ctx.Err()
+	}), context.Canceled)
+	storetest.AddProject(t, second, "app", "")
+}

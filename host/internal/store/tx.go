@@ -42,7 +42,7 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 		if err := fn(tx); err != nil {
 			return err
 		}
-		return tx.publishGeneration(ctx, 1)
+		return tx.publishGeneration(context.WithoutCancel(ctx), 1)
 	})
 }
 
@@ -64,9 +64,19 @@ func (s *Store) WriteQuietly(ctx context.Context, fn func(*Tx) error) error {
 	})
 }
 
+// transact lets ctx end the wait for a transaction, and then only the statements
+// of fn. Package sql would give up the lock while fn still writes files under it.
 func (s *Store) transact(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) error) error {
-	tx, err := s.db.BeginTx(ctx, opts)
-	if err != nil {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	waiting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	detach := context.AfterFunc(ctx, cancel)
+	tx, err := s.db.BeginTx(waiting, opts)
+	if !detach() {
+		return ctx.Err() // and cancel rolls back
+	} else if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
@@ -74,7 +84,7 @@ func (s *Store) transact(ctx context.Context, opts *sql.TxOptions, fn func(*Tx) 
 		err = tx.Commit()
 	}
 	if err != nil && ctx.Err() != nil {
-		return ctx.Err() // and not "transaction has already been rolled back"
+		return ctx.Err() // and not what an interrupted statement says
 	}
 	return err
 }
