@@ -116,7 +116,9 @@ func (h *Handle) sync(ctx context.Context) (s synced, err error) {
 	}
 	for _, src := range sources {
 		shelf, report, err := h.library.syncSource(ctx, src)
-		if err != nil {
+		if errors.Is(err, errMoved) {
+			return h.sync(ctx)
+		} else if err != nil {
 			return s, err
 		}
 		if src.Name != "" {

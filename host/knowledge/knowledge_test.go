@@ -30,12 +30,14 @@ type fixture struct {
 	dir, own string
 	handle   *knowledge.Handle
 	secrets  map[store.ProjectKey]string
+	onMask   func() // runs whenever the secrets are asked for
 }
 
 func newFixture(t testing.TB) *fixture {
-	f := &fixture{t: t, dir: t.TempDir(), secrets: map[store.ProjectKey]string{}}
+	f := &fixture{t: t, dir: t.TempDir(), secrets: map[store.ProjectKey]string{}, onMask: func() {}}
 	f.db = storetest.Open(t, t.TempDir(), store.Options{
 		Mask: func(_ context.Context, key store.ProjectKey) (func(string) string, error) {
+			f.onMask()
 			if secret := f.secrets[key]; secret != "" {
 				return secrets.New(map[string]string{"KEY": secret}).Mask, nil
 			}

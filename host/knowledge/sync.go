@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"maps"
 	"path"
 	"slices"
@@ -72,7 +73,7 @@ func (s *Store) syncSource(ctx context.Context, src source) (search.Shelf, Repor
 	}
 	u := &update{library: s, source: src, shelf: state.Shelf}
 	if changed, gone := u.compare(now, rows); len(changed)+len(gone) > 0 {
-		err = u.apply(ctx, changed, gone)
+		err = u.apply(ctx, warm, changed, gone)
 	} else {
 		warm.inStep.Store(&agreement{state, now, u.Report})
 	}
@@ -121,7 +122,7 @@ func awaitSettled(ctx context.Context, files []listedFile) {
 	}
 }
 
-func (u *update) apply(ctx context.Context, changed []listedFile, gone []string) error {
+func (u *update) apply(ctx context.Context, warm *warmSource, changed []listedFile, gone []string) error {
 	// A collection is shared, so it is stored under the global secrets alone.
 	mask, err := u.library.db.Masker(ctx, u.source.Project)
 	if err != nil {
@@ -139,7 +140,7 @@ func (u *update) apply(ctx context.Context, changed []listedFile, gone []string)
 			if err := u.begin(ctx, tx); err != nil {
 				return err
 			}
-			if err := u.remove(ctx, tx, gone); err != nil {
+			if err := u.remove(ctx, tx, stillGone(ctx, warm, gone)); err != nil {
 				return err
 			}
 			// A snapshot of its own, since it holds the text of what it reads.
@@ -156,17 +157,45 @@ func (u *update) apply(ctx context.Context, changed []listedFile, gone []string)
 	return nil
 }
 
-// begin makes the shelf, unless its owner has just been deleted.
-func (u *update) begin(ctx context.Context, tx *store.Tx) (err error) {
-	if u.source.Name == "" {
-		_, err = u.library.db.Project(ctx, tx, u.source.Project)
-	} else {
-		_, err = u.library.collection(ctx, tx, u.source.Name)
+// errMoved means that a source was given another folder during its sync.
+var errMoved = errors.New("the folder has changed")
+
+// begin makes the shelf, unless its owner has just been deleted or has left the folder.
+func (u *update) begin(ctx context.Context, tx *store.Tx) error {
+	dir, err := u.currentDir(ctx, tx)
+	if err != nil {
+		return err
+	} else if dir != u.source.dir {
+		return errMoved
 	}
-	if err == nil {
-		u.shelf, err = u.source.Make(ctx, tx)
-	}
+	u.shelf, err = u.source.Make(ctx, tx)
 	return err
+}
+
+func (u *update) currentDir(ctx context.Context, tx *store.Tx) (string, error) {
+	if u.source.Name == "" {
+		p, err := u.library.db.Project(ctx, tx, u.source.Project)
+		return p.Dir, err
+	}
+	c, err := u.library.collection(ctx, tx, u.source.Name)
+	return c.Dir, err
+}
+
+// stillGone looks again under the write lock: a file may be back, and another
+// process about to search it.
+func stillGone(ctx context.Context, warm *warmSource, keys []string) []string {
+	if len(keys) == 0 {
+		return nil
+	}
+	now, err := warm.current(ctx)
+	if err != nil {
+		return keys
+	}
+	listed := make(map[string]bool, len(now.files))
+	for _, file := range now.files {
+		listed[digest(file.name)] = true
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return listed[key] })
 }
 
 // clear removes the passages of the files with these keys.
