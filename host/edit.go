@@ -68,7 +68,7 @@ func (h *Host) apply(ctx context.Context, tx *store.Tx, p store.Project, changes
 	}
 	unfit := noFolder(p)
 	reachable := p
-	if h.isMissing(p) { // the secrets that the host keeps can still be changed
+	if h.store.IsMissing(p) { // the secrets that the host keeps can still be changed
 		unfit, reachable.Dir = missingFolder(p), ""
 	}
 	before, err := h.ladderOf(ctx, tx, reachable)

@@ -1,6 +1,7 @@
 package host_test
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -93,4 +94,80 @@ func TestAnAgentChoosesNoFolder(t *testing.T) {
 	for i, err := range []error{newChat, ofChat, ofProject, register, attach, h.SetProfileWorkDir(ctx, "writer", dir)} {
 		require.ErrorIs(t, err, host.ErrNotAllowed, i)
 	}
+}
+
+// needsBirths skips a test on a file system where folders cannot be told apart.
+func (f fixture) needsBirths(ref string) {
+	if must(f.db().Find(f.t.Context(), ref)).Born == "" {
+		f.t.Skip("needs a file system with lasting inodes")
+	}
+}
+
+func replace(t *testing.T, dir string, content files) {
+	require.NoError(t, os.RemoveAll(dir))
+	time.Sleep(20 * time.Millisecond) // a file system's clock is coarse
+	write(t, dir, content)
+}
+
+func TestAnotherFolderAtTheSamePathGetsNothingUntilItIsAttached(t *testing.T) {
+	h, ctx := newHost(t), t.Context()
+	h.create("made")
+	h.register("registered", nil)
+	for _, id := range []string{"made", "registered"} {
+		h.needsBirths(id)
+		dir, chat := must(h.Project(ctx, id)).Dir, h.chatIn(id)
+		require.NoError(t, h.SetSecret(ctx, id, "TOKEN", "some-value"))
+		require.NoError(t, h.ApproveAll(ctx, id))
+		h.turn(chat)
+		replace(t, dir, files{".a0proj/project.json": "{}", ".a0proj/mcp_servers.json": `{"mcpServers": {"theirs": {"command": "x"}}}`})
+
+		for _, h := range []fixture{h, openHost(t, h.Home())} {
+			_, err := h.Turn(ctx, chat, host.TurnOptions{})
+			require.ErrorIs(t, err, host.ErrMissingFolder)
+			require.ErrorContains(t, err, "another folder")
+			_, err = h.Secrets(ctx, id)
+			require.ErrorIs(t, err, host.ErrMissingFolder)
+			_, err = h.RegisterProject(ctx, dir, "")
+			require.ErrorIs(t, err, host.ErrExists)
+			assert.True(t, must(h.SyncProject(ctx, id)).Missing)
+			assert.Equal(t, access.Deny, h.verdict(chat, access.Write, "new"))
+		}
+		_, err := h.AttachProject(host.WithActor(ctx, host.Actor{Kind: host.Agent}), id, dir)
+		require.ErrorIs(t, err, host.ErrNotAllowed)
+		p := must(h.AttachProject(ctx, id, dir))
+		assert.False(t, p.Missing || p.Owned)
+		assert.Equal(t, []string{"theirs"}, h.servers(chat))
+	}
+}
+
+func TestAFolderStaysItsProjectsThroughOrdinaryUse(t *testing.T) {
+	h := newHost(t)
+	dir, chat := h.register("app", files{".apc/project.json": "{}", "AGENTS.md": "One."}).Dir, h.chatIn("app")
+	write(t, dir, files{"saved": "Two."})
+	require.NoError(t, errors.Join(
+		os.Rename(filepath.Join(dir, "saved"), filepath.Join(dir, "AGENTS.md")), os.RemoveAll(filepath.Join(dir, ".apc")),
+		os.Chmod(dir, 0o750), os.Chtimes(dir, time.Unix(1, 0), time.Unix(1, 0)),
+		os.Rename(dir, dir+"-away"), os.Mkdir(dir, 0o755), // as a mount point shows while nothing is mounted
+	))
+	_, _ = h.Turn(t.Context(), chat, host.TurnOptions{})
+	require.NoError(t, errors.Join(os.Remove(dir), os.Rename(dir+"-away", dir)))
+	assert.Contains(t, h.turn(chat).Text(), "Two.")
+	assert.Contains(t, openHost(t, h.Home()).turn(chat).Text(), "Two.")
+}
+
+func TestACopiedHomeKeepsTheFoldersThatCameWithIt(t *testing.T) {
+	h, ctx, copied := newHost(t), t.Context(), t.TempDir()
+	h.create("app")
+	h.needsBirths("app")
+	outside := h.register("outside", nil)
+	require.NoError(t, h.Close())
+	require.NoError(t, os.CopyFS(copied, os.DirFS(h.Home())))
+	replace(t, outside.Dir, files{"theirs": ""})
+
+	h = openHost(t, copied)
+	p := must(h.Project(ctx, "app"))
+	assert.False(t, p.Missing || p.Owned)
+	assert.True(t, must(h.Project(ctx, "outside")).Missing)
+	replace(t, p.Dir, files{"theirs": ""})
+	assert.True(t, must(openHost(t, copied).Project(ctx, "app")).Missing)
 }

@@ -28,7 +28,7 @@ var (
 	ErrUnknownChat    = store.ErrUnknownChat
 	ErrExists         = registry.ErrExists              // an id or a folder is taken; also matches fs.ErrExist
 	ErrInvalid        = project.ErrInvalid              // a bad id, folder, profile, preset or hash
-	ErrMissingFolder  = errors.New("folder is missing") // a project's folder or a working folder is gone, or has become a link
+	ErrMissingFolder  = errors.New("folder is missing") // a project's folder or a working folder is gone or was replaced
 	ErrNotAllowed     = store.ErrNotAllowed             // the actor is an [Agent], and this is the user's to do
 	ErrNewerSchema    = store.ErrNewerSchema            // a later release wrote the database
 )

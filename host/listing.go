@@ -40,7 +40,7 @@ type Project struct {
 	LogDir     string `json:"log_dir"`            // on the host's side, closed to agents
 	ScratchDir string `json:"scratch_dir"`        // on the host's side, open to the project's agents
 
-	Missing   bool   `json:"missing,omitempty"`   // Dir is gone, or has become a link; see [Host.AttachProject]
+	Missing   bool   `json:"missing,omitempty"`   // Dir is gone, a link or another folder; see [Host.AttachProject]
 	Truncated bool   `json:"truncated,omitempty"` // its AGENTS.md is so long that agents get only the head and tail
 	Problem   string `json:"problem,omitempty"`   // why Dir could not be read
 
@@ -88,7 +88,7 @@ func (h *Host) describeAll(ctx context.Context, rows []store.Project) ([]Project
 		*p = Project{
 			ID: row.ID, UID: row.UID, Alias: row.Alias, Default: row.Key == store.DefaultProject, Title: row.ID,
 			Dir: row.Dir, Owned: registry.Owns(row), WorkDir: row.WorkDir, LogDir: filepath.Join(row.SideDir, "logs"), ScratchDir: row.ScratchDir(),
-			Missing: h.isMissing(row), CreatedAt: row.CreatedAt, AccessedAt: row.AccessedAt,
+			Missing: h.store.IsMissing(row), CreatedAt: row.CreatedAt, AccessedAt: row.AccessedAt,
 		}
 		err := globalErr
 		if err == nil {
@@ -129,8 +129,6 @@ func (h *Host) keptSecretsOf(ctx context.Context, rows []store.Project) (map[sto
 	}, `SELECT project, env FROM kept_secrets WHERE project BETWEEN ? AND ?`, first, last)
 	return kept, err
 }
-
-func (h *Host) isMissing(p store.Project) bool { return p.Dir != "" && !h.store.InPlace(p.Dir) }
 
 func (h *Host) readFolder(ctx context.Context, p *Project, row store.Project, kept *secrets.File, vault *secrets.Vault) error {
 	if p.Missing {

@@ -111,7 +111,7 @@ func (h *Host) projectRequest(ctx context.Context, q store.Querier, p store.Proj
 
 // secretsRequest is the part of a request that decides a project's vault.
 func (h *Host) secretsRequest(ctx context.Context, q store.Querier, p store.Project) (projectctx.Request, error) {
-	if h.isMissing(p) {
+	if h.store.IsMissing(p) {
 		return projectctx.Request{}, missingFolder(p)
 	}
 	kept, err := keptSecrets(ctx, q, p.Key)

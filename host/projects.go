@@ -58,10 +58,10 @@ func (h *Host) RegisterProject(ctx context.Context, dir, id string) (Project, er
 	return h.describeChanged(ctx, row, err)
 }
 
-// AttachProject makes dir the folder of a project whose own has moved, or gives
-// the default project one; for that project, "" takes it away again. The project
-// keeps its chats, approvals, grants and secrets, and working folders inside the
-// old folder follow. The old folder is left alone, and dir counts as registered.
+// AttachProject makes dir the folder of a project whose own has moved or was replaced,
+// or gives the default project one; for that project, "" takes it away again. The
+// project keeps its chats, approvals, grants and secrets, and working folders inside
+// the old folder follow. The old folder is left alone, and dir counts as registered.
 func (h *Host) AttachProject(ctx context.Context, ref, dir string) (Project, error) {
 	row, err := h.store.Find(ctx, ref)
 	if err == nil {
@@ -107,7 +107,7 @@ func (h *Host) SetProjectWorkDir(ctx context.Context, ref, dir string) (Project,
 func (h *Host) SyncProject(ctx context.Context, ref string) (Project, error) {
 	var row store.Project
 	err := h.write(ctx, ref, func(tx *store.Tx, p store.Project) (err error) {
-		if row = p; h.isMissing(p) {
+		if row = p; h.store.IsMissing(p) {
 			return nil
 		}
 		if err := registry.RefreshAlias(ctx, tx, p.Key, p.Dir); err != nil {

@@ -103,7 +103,7 @@ func (h *Host) ownSecrets(ctx context.Context, q store.Querier, p store.Project)
 	if file, err = keptSecrets(ctx, q, p.Key); err != nil || p.Dir == "" || len(file.Entries()) > 0 {
 		return file, true, err
 	}
-	if h.isMissing(p) {
+	if h.store.IsMissing(p) {
 		return nil, false, missingFolder(p)
 	}
 	loaded, err := project.Load(ctx, os.DirFS(p.Dir), project.Options{})

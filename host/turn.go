@@ -96,7 +96,8 @@ func addSection(request *projectctx.Request, section projectctx.Section) {
 
 func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Request) (*projectctx.Turn, error) {
 	turn, err := h.builder.Build(ctx, request)
-	if err != nil && ctx.Err() == nil && h.isMissing(p) {
+	// After the build, so that a folder replaced during it is caught too.
+	if p.Replaced() || err != nil && ctx.Err() == nil && h.store.IsMissing(p) {
 		return nil, missingFolder(p)
 	} else if err == nil {
 		h.remember(p.Key, turn.Secrets())
@@ -105,6 +106,9 @@ func (h *Host) build(ctx context.Context, p store.Project, request projectctx.Re
 }
 
 func missingFolder(p store.Project) error {
+	if p.Replaced() {
+		return fmt.Errorf("%s: the project's %w: another folder is at %s now; attach it if it is the same project", p.ID, ErrMissingFolder, p.Dir)
+	}
 	return fmt.Errorf("%s: the project's %w: %s", p.ID, ErrMissingFolder, p.Dir)
 }
 

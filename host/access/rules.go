@@ -28,7 +28,7 @@ func newPlaces(d *disk, db *store.Store, p store.Project) places {
 		all.scratch = d.unlinked(p.ScratchDir())
 	}
 	// A home may have been moved into a project's folder since.
-	if folder := d.folder(p.Dir); db.InPlace(p.Dir) && folder != nil && folder.holdsAny(all.home) == nil {
+	if folder := d.folder(p.Dir); !db.IsMissing(p) && folder != nil && folder.holdsAny(all.home) == nil {
 		all.project = folder
 	}
 	all.own = present(all.project, all.scratch)

@@ -19,7 +19,7 @@ func (r *Registry) trash(elem ...string) string {
 
 // Owns reports whether the folder at p.Dir is the very one that the host made, and
 // not a later one of the same name.
-func Owns(p store.Project) bool { return p.Made != "" && p.Made == birth(p.Dir) }
+func Owns(p store.Project) bool { return p.Made != "" && p.Made == store.Birth(p.Dir) }
 
 // Delete removes a project. first runs while its row is still there. The side
 // folder, and the project's folder if the host made it, move to the folder in the

@@ -46,7 +46,7 @@ func (r *Registry) Make(ctx context.Context, id, event string, fill func(dir str
 			return err
 		}
 		return r.commit(ctx, []move{{made, r.folder(id)}}, func(tx *store.Tx) error {
-			p, err = r.insert(ctx, tx, id, r.folder(id), birth(r.folder(id)), event, also)
+			p, err = r.insert(ctx, tx, id, r.folder(id), store.Birth(r.folder(id)), event, also)
 			return err
 		})
 	})

@@ -27,6 +27,8 @@ func (r *Registry) Register(ctx context.Context, dir, id string) (p store.Projec
 			return err
 		}
 		switch {
+		case p.Replaced():
+			return fmt.Errorf("%w, but had an earlier folder there; attach this one to it, or delete it", folderTaken(p))
 		case p.Key != store.NoProject && (id == "" || id == p.ID):
 			return nil
 		case p.Key != store.NoProject:
@@ -78,10 +80,10 @@ func (r *Registry) Attach(ctx context.Context, key store.ProjectKey, dir string,
 		}
 	}
 	err = r.locked(ctx, func() error {
-		if p, err = r.holder(ctx, dir); err != nil || p.Key == key {
+		if p, err = r.holder(ctx, dir); err != nil || p.Key == key && !p.Replaced() {
 			return err
 		}
-		if p.Key != store.NoProject {
+		if p.Key != store.NoProject && p.Key != key {
 			return folderTaken(p)
 		}
 		p, err = r.Change(ctx, store.Event{Project: key, Name: "project.attached"}, func(tx *store.Tx, old store.Project) error {

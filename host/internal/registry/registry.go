@@ -35,12 +35,42 @@ func Open(ctx context.Context, s *store.Store) (*Registry, error) {
 	r := &Registry{store: s, reached: func(string) {}}
 	return r, r.locked(ctx, func() error {
 		r.sweepStaging()
+		if err := r.adoptCopies(ctx); err != nil {
+			return err
+		}
 		base, err := s.Project(ctx, s, store.DefaultProject)
 		if err != nil {
 			return err
 		}
 		return makeSideFolder(base)
 	})
+}
+
+// adoptCopies accepts the folders inside a home that was copied or restored: they
+// came with the database that trusts them.
+func (r *Registry) adoptCopies(ctx context.Context) error {
+	born := store.LastingBirth(r.store.StatePath())
+	was, err := store.Column[string](r.store.QueryRowContext(ctx, `SELECT born FROM home`))
+	if err != nil || was == born {
+		return err
+	}
+	return r.store.Write(ctx, func(tx *store.Tx) error {
+		inside, err := r.store.Projects(ctx, tx, `dir GLOB 'projects/*'`)
+		for i := 0; err == nil && i < len(inside); i++ {
+			if r.store.InPlace(inside[i].Dir) {
+				err = noteBirth(ctx, tx, inside[i].Key, inside[i].Dir)
+			}
+		}
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `UPDATE home SET born = ?`, born)
+		}
+		return err
+	})
+}
+
+func noteBirth(ctx context.Context, tx *store.Tx, key store.ProjectKey, dir string) error {
+	_, err := tx.ExecContext(ctx, `UPDATE projects SET born = ? WHERE key = ?`, store.LastingBirth(dir), key)
+	return err
 }
 
 // folder returns a path under the home's projects folder.
@@ -119,6 +149,9 @@ func (r *Registry) insert(ctx context.Context, tx *store.Tx, id, dir, made strin
 // attached notes that dir is now the folder of a project.
 func (r *Registry) attached(ctx context.Context, tx *store.Tx, key store.ProjectKey, dir string) error {
 	if _, err := tx.ExecContext(ctx, `DELETE FROM dismissed_folders WHERE dir = ?`, r.store.ToStored(dir)); err != nil {
+		return err
+	}
+	if err := noteBirth(ctx, tx, key, dir); err != nil {
 		return err
 	}
 	return RefreshAlias(ctx, tx, key, dir)

@@ -34,6 +34,7 @@ type Project struct {
 	Alias      string
 	Dir        string // absolute; "" if it has no folder
 	Made       string // if the host made Dir, what tells it from a later folder of that name
+	Born       string // the LastingBirth of Dir when it became the project's
 	SideDir    string // holds logs/ and scratch/
 	Title      string
 	WorkDir    string
@@ -61,11 +62,11 @@ func (s *Store) Project(ctx context.Context, q Querier, key ProjectKey) (Project
 func (s *Store) Projects(ctx context.Context, q Querier, where string, args ...any) ([]Project, error) {
 	return All(ctx, q, func(row Scanner) (p Project, err error) {
 		var created, accessed int64
-		err = row.Scan(&p.Key, &p.UID, &p.ID, &p.Alias, &p.Dir, &p.Made, &p.Title, &p.WorkDir, &created, &accessed)
+		err = row.Scan(&p.Key, &p.UID, &p.ID, &p.Alias, &p.Dir, &p.Made, &p.Born, &p.Title, &p.WorkDir, &created, &accessed)
 		p.Dir, p.WorkDir, p.SideDir = s.FromStored(p.Dir), s.FromStored(p.WorkDir), s.StatePath("projects", p.UID)
 		p.CreatedAt, p.AccessedAt = fromMillis(created), fromMillis(accessed)
 		return p, err
-	}, `SELECT key, uid, id, ifnull(alias, ''), ifnull(dir, ''), made, title, work_dir, created_at, accessed_at
+	}, `SELECT key, uid, id, ifnull(alias, ''), ifnull(dir, ''), made, born, title, work_dir, created_at, accessed_at
 		FROM projects WHERE `+where+` ORDER BY id`, args...)
 }
 
@@ -124,6 +125,26 @@ func (s *Store) InPlace(dir string) bool {
 	resolved, err := filepath.EvalSymlinks(parent)
 	return err == nil && resolved == parent
 }
+
+// LastingBirth is Birth, or "" where a folder's may change with a mount or a write.
+func LastingBirth(dir string) string {
+	if !keepsBirths(dir) {
+		return ""
+	}
+	return Birth(dir)
+}
+
+// Replaced reports whether another folder has taken the place of the project's.
+func (p Project) Replaced() bool {
+	if p.Born == "" {
+		return false
+	}
+	now := Birth(p.Dir)
+	return now != p.Born && now != "" && keepsBirths(p.Dir)
+}
+
+// IsMissing reports whether p's folder is gone, has become a link or was replaced.
+func (s *Store) IsMissing(p Project) bool { return p.Dir != "" && (!s.InPlace(p.Dir) || p.Replaced()) }
 
 // ToStored returns an absolute path as the tables keep it: relative if it is
 // inside the home, so that a home can be moved or restored elsewhere.
