@@ -82,6 +82,13 @@ func (w *watch) run(ctx context.Context, id string, last sighting, notices chan<
 			return
 		}
 		now, err := w.look(ctx)
+		if reflect.DeepEqual(now, last) {
+			continue
+		}
+		// It may be half way through being deleted, by a live process or a killed one.
+		if w.host.registry.Settle(ctx) == nil {
+			now, err = w.look(ctx)
+		}
 		if ctx.Err() != nil || reflect.DeepEqual(now, last) {
 			continue
 		}
