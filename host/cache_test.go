@@ -20,3 +20,12 @@ func TestThePreparedCacheIsBoundedAndKeepsWhatIsInUse(t *testing.T) {
 	assert.Nil(t, cache.get("0"))
 	assert.LessOrEqual(t, len(cache.young)+len(cache.old), 2*preparedChats)
 }
+
+func TestThePreparedCacheHoldsFewLargeRequests(t *testing.T) {
+	var cache preparedCache
+	for i := range 100 {
+		cache.put(strconv.Itoa(i/2), &prepared{size: preparedBytes / 4})
+	}
+	assert.NotNil(t, cache.get("49"))
+	assert.LessOrEqual(t, len(cache.young)+len(cache.old), 8)
+}

@@ -18,6 +18,7 @@ type prepared struct {
 	project    store.Project
 	request    projectctx.Request
 	folders    []checkedFolder
+	size       int // roughly, in bytes
 }
 
 // checkedFolder is a folder of the request, as it was when found to be in place.
@@ -90,6 +91,10 @@ func (h *Host) prepare(ctx context.Context, find func(*store.Tx) (store.Chat, st
 		request.Host.ChatFolder, request.Host.ProjectFolder = chat.WorkDir, p.Dir
 		err = cmp.Or(h.addKnowledgeGrants(ctx, p, &request), h.addFolders(ctx, p, &request), h.addTeam(ctx, tx, chat, &request))
 		ready.project, ready.request = p, request
+		ready.size = 4*len(request.SecretsFile.Bytes()) + 64*len(request.Trust.Hashes)
+		for _, section := range request.Sections {
+			ready.size += len(section.Text)
+		}
 		return cmp.Or(err, h.checkFolders(ready))
 	})
 }

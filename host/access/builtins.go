@@ -29,11 +29,11 @@ func (c invocation) builtin() (outcome, bool) {
 		}
 	case "read", "mapfile", "readarray", "getopts":
 		for _, name := range c.parse("d i n N p t u").operands {
-			st = st.with(name, unknown)
+			st = c.bind(st, name, unknown)
 		}
 	case "unset":
 		for _, name := range c.parse("").operands {
-			st = st.with(name, "")
+			st = c.bind(st, name, "")
 		}
 	case "shift":
 		st = st.withArguments(after(st.lookup("@").List, 1))
@@ -140,7 +140,7 @@ func (c invocation) wrapper() (stream, bool) {
 	}
 	for ; len(args) > 0 && (args[0] == "-" || strings.Contains(args[0], "=")); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
-		c.state = c.with(name, value)
+		c.state = c.bind(c.state, name, value)
 	}
 	return c.run(args).out, true
 }
@@ -176,12 +176,15 @@ func (c invocation) xargs() {
 		return
 	}
 	for _, item := range items {
-		c.run(replaced(o.operands, holder, item))
+		c.run(c.replaced(o.operands, holder, item))
 	}
 }
 
-func replaced(args []string, holder, item string) (with []string) {
-	for _, arg := range args {
+func (sh *shell) replaced(args []string, holder, item string) (with []string) {
+	for i, arg := range args {
+		if !sh.spend(min(i/8, 1) + (len(arg)+strings.Count(arg, holder)*len(item))/256) { // a short command is one step
+			return nil
+		}
 		with = append(with, strings.ReplaceAll(arg, holder, item))
 	}
 	return with

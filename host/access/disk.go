@@ -13,6 +13,8 @@ import (
 const (
 	maxLinks      = 40 // as Linux
 	maxPathLength = 4096
+	// maxAbsent is the most bytes in the paths, step by step, of what does not exist.
+	maxAbsent = 64 << 20
 
 	onWindows = runtime.GOOS == "windows"
 	// foldsCase matters only for names that do not exist: the rest are compared as files.
@@ -23,11 +25,17 @@ var (
 	errRelative = errors.New("it is not an absolute path")
 	errLinkLoop = errors.New("it leads through too many links")
 	errBadName  = errors.New("it is too long, or holds a NUL byte")
+	errDiskFull = errors.New("the command is too complex to check")
 )
 
 // disk is the file system as one call sees it. Each entry is looked at once, and
 // a command's earlier steps can add the folders and links that they would make.
-type disk struct{ roots map[string]*node }
+type disk struct {
+	roots  map[string]*node
+	absent int
+}
+
+func (d *disk) isFull() bool { return d.absent > maxAbsent }
 
 // node is a place whose path leads through no link, though it may be one itself.
 type node struct {
@@ -84,6 +92,11 @@ func (d *disk) resolve(from *node, name string, follow bool) (target, error) {
 		case "..":
 			t.node = t.up()
 		default:
+			if t.info == nil && t.children[step] == nil {
+				if d.absent += len(t.path); d.isFull() {
+					return target{}, errDiskFull
+				}
+			}
 			next := t.child(step)
 			if next.link == "" || rest == "" && !follow {
 				t.node = next

@@ -193,9 +193,9 @@ func (f *finding) primary() term {
 		}
 		return f.action(func(name string) {
 			if c := f.invocation; strings.HasSuffix(word, "dir") {
-				c.inside(path.Dir(name)).run(replaced(command, "{}", "./"+path.Base(name)))
+				c.inside(path.Dir(name)).run(c.replaced(command, "{}", "./"+path.Base(name)))
 			} else {
-				c.run(replaced(command, "{}", name))
+				c.run(c.replaced(command, "{}", name))
 			}
 		})
 	}

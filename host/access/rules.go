@@ -139,6 +139,10 @@ func (j *judge) unseen(reason string) {
 // find resolves a path. If that fails the call is denied, and the methods that
 // judge do nothing with the result.
 func (j *judge) find(from *node, name string, follow bool) target {
+	if len(name) > maxPathLength {
+		j.refuse("a path is longer than 4,096 bytes")
+		return target{}
+	}
 	t, err := j.disk.resolve(from, name, follow)
 	if errors.Is(err, errRelative) {
 		err = errors.New("it is relative, and the chat has no working folder")

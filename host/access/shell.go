@@ -71,6 +71,9 @@ func (j *judge) command(dir, command string, env []string) {
 	}
 	sh := shell{judge: j, functions: map[string]*syntax.Stmt{}}
 	sh.script(command, start, nil)
+	if sh.disk.isFull() {
+		sh.tooComplex()
+	}
 }
 
 func (sh *shell) script(source string, st state, in stream) outcome {
@@ -84,12 +87,20 @@ func (sh *shell) script(source string, st state, in stream) outcome {
 	if err == nil {
 		return sh.list(file.Stmts, []state{st}, in)
 	}
+	if isLibraryLimit(err) {
+		sh.tooComplex()
+	}
 	where := ""
-	if bad, ok := errors.AsType[syntax.ParseError](err); ok {
+	if bad, ok := errors.AsType[syntax.ParseError](err); ok && bad.Pos.Col() > 0 { // 0 far into a long line
 		where = fmt.Sprintf(": see line %d, column %d", bad.Pos.Line(), bad.Pos.Col())
 	}
 	sh.refuse("the command is not valid Bash" + where)
 	return outcome{}
+}
+
+// isLibraryLimit goes by the words, since mvdan.cc/sh exports no error for its limits.
+func isLibraryLimit(err error) bool {
+	return strings.Contains(err.Error(), "would exceed") || strings.Contains(err.Error(), "deeper than")
 }
 
 // interruptible ends a long parse when its context does.

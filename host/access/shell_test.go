@@ -128,14 +128,22 @@ func TestEachFolderPastTheLimitAsks(t *testing.T) {
 func TestLargeCommands(t *testing.T) {
 	w := newWorld(t)
 	for name, c := range map[string][2]string{
-		"a long here-document": {"allow", "cat > x <<'E'\n" + strings.Repeat("some text\n", 100_000) + "E"},
-		"many statements":      {"deny secrets-file", strings.Repeat("touch x\n", 20_000) + "cat .env"},
-		"many branches":        {"deny secrets-file", "f=.env\n" + strings.Repeat("true && x=1 || y=2\n", 100) + "cat $f"},
-		"too long":             {"deny invalid", strings.Repeat("x", 1<<20+1)},
-		"nested loops":         {"deny invalid", strings.Repeat("while a; do ", 40) + "b" + strings.Repeat("; done", 40)},
-		"nested substitutions": {"deny invalid", strings.Repeat("echo $(", 50_000)},
-		"a doubling variable":  {"deny invalid", "x=a\n" + strings.Repeat("x=$x$x\n", 60)},
-		"many folders":         {"deny invalid", strings.Repeat("cd a; cd b; ", 20)},
+		"a long here-document":  {"allow", "cat > x <<'E'\n" + strings.Repeat("some text\n", 100_000) + "E"},
+		"many statements":       {"deny secrets-file", strings.Repeat("touch x\n", 20_000) + "cat .env"},
+		"many branches":         {"deny secrets-file", "f=.env\n" + strings.Repeat("true && x=1 || y=2\n", 100) + "cat $f"},
+		"too long":              {"deny invalid", strings.Repeat("x", 1<<20+1)},
+		"nested loops":          {"deny invalid", strings.Repeat("while a; do ", 40) + "b" + strings.Repeat("; done", 40)},
+		"nested substitutions":  {"deny invalid", strings.Repeat("echo $(", 50_000)},
+		"a doubling variable":   {"deny invalid", "x=a\n" + strings.Repeat("x=$x$x\n", 60)},
+		"a long chain":          {"deny invalid", strings.Repeat("a&&", 20_000) + "a"},
+		"deep braces":           {"deny invalid", "cat .env" + strings.Repeat("{,}", 20_000)},
+		"a repeated variable":   {"deny invalid", "x=" + strings.Repeat("x", 100_000) + "; cat " + strings.Repeat("$x", 200)},
+		"a squared variable":    {"deny invalid", "x=" + strings.Repeat("x", 10_000) + "; cat ${x//x/$x}"},
+		"a squared argument":    {"deny invalid", "echo " + strings.Repeat("x", 10_000) + " | xargs -I% echo " + strings.Repeat("%", 10_000)},
+		"many variables":        {"deny invalid", "read v{1..50000}"},
+		"many deep paths":       {"deny invalid", "tool {1..20}" + strings.Repeat("/a", 2000)},
+		"a deep working folder": {"deny invalid", "cd " + strings.Repeat("a/", 1900) + " || exit\n" + strings.Repeat("cat x\n", 10_000)},
+		"many folders":          {"deny invalid", strings.Repeat("cd a; cd b; ", 20)},
 	} {
 		d := w.check(access.Request{Op: access.Run, Command: c[1]})
 		assert.True(t, strings.HasPrefix(verdict(d), c[0]), "%s: %s: %.100s", name, verdict(d), d.Reason)

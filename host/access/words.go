@@ -50,6 +50,15 @@ func (v *variable) without(name string, room int) *variable {
 	return v
 }
 
+// cost is the steps that going through the list takes: none for a usual environment.
+func (v *variable) cost() int {
+	n := 0
+	for ; v != nil; v = v.next {
+		n++
+	}
+	return n / 128 * 4
+}
+
 // agreed returns the variables that have one value in a and b.
 func agreed(a, b *variable) (both *variable) {
 	for other := (state{vars: b}); a != nil; a = a.next {
@@ -65,6 +74,14 @@ func (st state) set(name string, value expand.Variable) state {
 }
 
 func (st state) with(name, value string) state { return st.set(name, stringValue(value)) }
+
+// bind is with, for names that a command can give in any number.
+func (sh *shell) bind(st state, name, value string) state {
+	if sh.over() || !sh.spend(st.vars.cost()) {
+		return st
+	}
+	return st.with(name, value)
+}
 
 func (st state) withArguments(args []string) state { return st.set("@", listValue(args)) }
 
@@ -94,6 +111,7 @@ func (st state) lookup(name string) expand.Variable {
 // environ is a state as package expand reads it.
 type environ struct {
 	state
+	sh  *shell
 	pwd string
 }
 
@@ -101,7 +119,16 @@ func (e environ) Get(name string) expand.Variable {
 	if name == "PWD" {
 		return stringValue(e.pwd)
 	}
-	return e.lookup(name)
+	// One word can name a large value any number of times.
+	value := e.lookup(name)
+	size := len(value.Str) + 64*len(value.List)
+	for _, item := range value.List {
+		size += len(item)
+	}
+	if size >= 64 && !e.sh.spend(size/64) {
+		return expand.Variable{}
+	}
+	return value
 }
 
 func (environ) Each(func(string, expand.Variable) bool) {}
@@ -111,6 +138,7 @@ func (sh *shell) cwd(st state) *node {
 	if strings.HasPrefix(st.dir, unknown) {
 		return nil
 	}
+	sh.spend(len(st.dir) / 256)
 	return sh.disk.folder(st.dir)
 }
 
@@ -133,14 +161,18 @@ func (sh *shell) substitute(n syntax.Node, st state) map[*syntax.CmdSubst]stream
 
 // config follows the commands inside w, and prepares its expansion.
 func (sh *shell) config(w *syntax.Word, st state) *expand.Config {
-	outputs, env := sh.substitute(w, st), environ{st, unknown}
+	outputs, env := sh.substitute(w, st), environ{st, sh, unknown}
 	if cwd := sh.cwd(st); cwd != nil {
 		env.pwd = cwd.path
 	}
 	return &expand.Config{
 		Env: env,
 		CmdSubst: func(to io.Writer, n *syntax.CmdSubst) error {
-			_, err := io.WriteString(to, outputs[n].text())
+			text := outputs[n].text()
+			if !sh.spend(len(text) / 64) {
+				return nil
+			}
+			_, err := io.WriteString(to, text)
 			return err
 		},
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/fd/63", nil },
@@ -160,6 +192,9 @@ func (sh *shell) value(w *syntax.Word, st state) string {
 }
 
 func (sh *shell) expanded(text string, err error) string {
+	if err != nil && isLibraryLimit(err) {
+		sh.tooComplex()
+	}
 	if !sh.spend(1+len(text)/64) || err != nil {
 		return unknown
 	}
@@ -186,6 +221,7 @@ func (sh *shell) fields(st state, words ...*syntax.Word) (args []string) {
 			return sh.listForGlob(dir)
 		}
 		for field, err := range expand.FieldsSeq(cfg, w) {
+			sh.spend(st.vars.cost())
 			args = append(args, sh.expanded(field, err))
 			if dir, _ := path.Split(field); globbed && dir != "" { // a glob shows what its folder lists
 				invocation{shell: sh, state: st, name: "*"}.looks(dir)
@@ -237,6 +273,9 @@ func (sh *shell) listForGlob(dir string) ([]fs.DirEntry, error) {
 
 func (sh *shell) assign(assigns []*syntax.Assign, st state) state {
 	for _, a := range assigns {
+		if !sh.spend(st.vars.cost()) {
+			break
+		}
 		value := stringValue(sh.value(a.Value, st))
 		if a.Array != nil {
 			value = listValue(nil)

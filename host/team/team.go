@@ -186,11 +186,11 @@ func (e editor) save(ctx context.Context, id int64, m Member) error {
 	if err := m.check(); err != nil {
 		return err
 	}
-	others, err := members(ctx, e.tx, `project = ? AND id != ?`, e.project, id)
+	others, err := store.All(ctx, e.tx, store.Column[string], `SELECT folded FROM members WHERE project = ? AND id != ?`, e.project, id)
 	switch {
 	case err != nil:
 		return err
-	case slices.ContainsFunc(others, func(other Member) bool { return roster.Fold(other.Alias) == roster.Fold(m.Alias) }):
+	case slices.Contains(others, roster.Fold(m.Alias)):
 		return fmt.Errorf("%w: %q", ErrAliasTaken, m.Alias)
 	case len(others) >= maxMembers:
 		return fmt.Errorf("%w: a roster has at most %d members", project.ErrInvalid, maxMembers)

@@ -236,10 +236,11 @@ func TestExportAndImport(t *testing.T) {
 		many = append(many, fmt.Sprintf(`{"alias":"m%d"}`, i))
 	}
 	for cause, bad := range map[string]string{
-		"template's team":  `{"team":`,
-		"two coordinators": `{"team":[{"alias":"x","coordinator":true},{"alias":"y","coordinator":true}]}`,
-		"taken":            `{"team":[{"alias":"x"},{"alias":"X"}]}`,
-		"at most 200":      `{"team":[` + strings.Join(many, ",") + `]}`,
+		"template's team":   `{"team":`,
+		"two coordinators":  `{"team":[{"alias":"x","coordinator":true},{"alias":"y","coordinator":true}]}`,
+		"taken":             `{"team":[{"alias":"x"},{"alias":"X"}]}`,
+		"larger than 1 MiB": `{"team":[{"alias":"x","tools":[` + strings.Repeat(`"t",`, 1<<18) + `"t"]}]}`,
+		"at most 200":       `{"team":[` + strings.Join(many, ",") + `]}`,
 	} {
 		require.ErrorContains(t, f.Import(ctx, "b", []byte(bad)), cause)
 	}

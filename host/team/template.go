@@ -32,14 +32,25 @@ func (s *Store) Import(ctx context.Context, ref string, data json.RawMessage) er
 
 // ImportIn is for package host: Import as a part of the write that makes a project.
 func (s *Store) ImportIn(ctx context.Context, tx *store.Tx, key store.ProjectKey, data json.RawMessage) error {
-	var from exported
+	var from struct {
+		Members [maxMembers + 1]json.RawMessage `json:"team"` // enough to be refused; the rest is not decoded
+	}
 	if len(data) > 0 {
 		if err := json.Unmarshal(data, &from); err != nil {
 			return fmt.Errorf("%w: the template's team: %w", project.ErrInvalid, err)
 		}
 	}
 	e, led := editor{Store: s, tx: tx, project: key}, false
-	for _, m := range from.Members {
+	for _, raw := range from.Members {
+		if raw == nil {
+			break
+		}
+		var m Member
+		if len(raw) > maxArguments {
+			return fmt.Errorf("%w: a member of the template's team is larger than 1 MiB", project.ErrInvalid)
+		} else if err := json.Unmarshal(raw, &m); err != nil {
+			return fmt.Errorf("%w: the template's team: %w", project.ErrInvalid, err)
+		}
 		if m.Coordinator && led {
 			return fmt.Errorf("%w: the template's team has two coordinators", project.ErrInvalid)
 		}

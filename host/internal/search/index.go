@@ -128,8 +128,30 @@ type row struct {
 	tokens string
 }
 
+// batchBytes is how much text is in memory as tokens, which can be 40 times its size.
+const batchBytes = 2 << 20
+
+// inBatches calls do at least once, on each run of items that fills a batch.
+func inBatches[T any](items []T, size func(T) int, do func([]T) error) error {
+	for {
+		n := 0
+		for total := 0; n < len(items) && total < batchBytes; n++ {
+			total += size(items[n])
+		}
+		if err := do(items[:n]); err != nil || n == len(items) {
+			return err
+		}
+		items = items[n:]
+	}
+}
+
 // Add puts texts on the shelf and sets their IDs.
 func (s Shelf) Add(ctx context.Context, tx *store.Tx, texts []Text) error {
+	size := func(t Text) int { return len(t.Title) + len(t.Body) }
+	return inBatches(texts, size, func(batch []Text) error { return s.add(ctx, tx, batch) })
+}
+
+func (s Shelf) add(ctx context.Context, tx *store.Tx, texts []Text) error {
 	last, err := store.Column[int64](tx.QueryRowContext(ctx, `SELECT ifnull(max(seq), 0) FROM sqlite_sequence WHERE name = 'search_texts'`))
 	if err != nil {
 		return err
@@ -164,34 +186,56 @@ func (s Shelf) Remove(ctx context.Context, tx *store.Tx, ids ...int64) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	rows, err := readRows(ctx, tx, ids)
+	type sized struct {
+		id   int64
+		size int
+	}
+	texts, err := store.All(ctx, tx, func(row store.Scanner) (t sized, err error) {
+		err = row.Scan(&t.id, &t.size)
+		return t, err
+	}, `SELECT id, octet_length(title) + octet_length(body) FROM search_texts WHERE id IN (SELECT value FROM json_each(?)) ORDER BY entry`, List(ids))
 	if err != nil {
 		return err
 	}
-	if err := unindex(ctx, tx, rows); err != nil {
-		return err
+	return leavingNoTrace(ctx, tx, len(texts), func() error {
+		return inBatches(texts, func(t sized) int { return t.size }, func(batch []sized) error {
+			ids := make([]int64, len(batch))
+			for i, t := range batch {
+				ids[i] = t.id
+			}
+			return s.remove(ctx, tx, ids)
+		})
+	})
+}
+
+func (s Shelf) remove(ctx context.Context, tx *store.Tx, ids []int64) error {
+	rows, err := readRows(ctx, tx, ids)
+	if err == nil {
+		err = ExecEach(ctx, tx, `DELETE FROM search_tokens WHERE rowid = ?`, len(rows), func(i int) []any { return []any{rows[i].entry} })
 	}
-	id := func(i int) []any { return []any{rows[i].entry.id()} }
-	if err := ExecEach(ctx, tx, `DELETE FROM search_texts WHERE id = ?`, len(rows), id); err != nil {
+	if err == nil {
+		err = ExecEach(ctx, tx, `DELETE FROM search_texts WHERE id = ?`, len(rows), func(i int) []any { return []any{rows[i].entry.id()} })
+	}
+	if err != nil {
 		return err
 	}
 	return s.count(ctx, tx, rows, -1)
 }
 
-// unindex deletes rows from FTS5 and leaves no trace of them. To do that row by row
-// costs about as much as to write rewriteRatio rows again, so for a large share of
+// leavingNoTrace runs remove, which deletes n rows from FTS5. To leave no trace row by
+// row costs about as much as to write rewriteRatio rows again, so for a large share of
 // the index it writes the whole anew.
-func unindex(ctx context.Context, tx *store.Tx, rows []row) (err error) {
+func leavingNoTrace(ctx context.Context, tx *store.Tx, n int, remove func() error) (err error) {
 	const few, rewriteRatio = 500, 40
 	rewrite := false
-	if len(rows) > few {
-		rewrite, err = store.Column[bool](tx.QueryRowContext(ctx, `SELECT total(texts) < ? FROM search_shelves`, len(rows)*rewriteRatio))
+	if n > few {
+		rewrite, err = store.Column[bool](tx.QueryRowContext(ctx, `SELECT total(texts) < ? FROM search_shelves`, n*rewriteRatio))
 	}
 	if err == nil && rewrite {
 		_, err = tx.ExecContext(ctx, `INSERT INTO search_tokens (search_tokens, rank) VALUES ('secure-delete', 0)`)
 	}
 	if err == nil {
-		err = ExecEach(ctx, tx, `DELETE FROM search_tokens WHERE rowid = ?`, len(rows), func(i int) []any { return []any{rows[i].entry} })
+		err = remove()
 	}
 	if err == nil && rewrite {
 		_, err = tx.ExecContext(ctx, `INSERT INTO search_tokens (search_tokens) VALUES ('optimize');

@@ -119,6 +119,19 @@ func TestRankingIsBM25OfTheSearchedShelvesAlone(t *testing.T) {
 	}
 }
 
+func TestTextsOfSeveralBatchesComeAndGo(t *testing.T) {
+	db, padding := storetest.Open(t, t.TempDir(), store.Options{}), strings.Repeat(" ", batchBytes/2)
+	shelf, texts := shelve(t, db, "", "x"+padding, "x"+padding, "x"+padding, "x"+padding, "x")
+	assert.Len(t, ranked(t, db, []Shelf{shelf}, []string{"x"}, usualEffort), 5)
+	require.NoError(t, db.WriteQuietly(t.Context(), func(tx *store.Tx) error {
+		return shelf.Remove(t.Context(), tx, texts[0].ID, texts[1].ID, texts[2].ID, texts[4].ID)
+	}))
+	assert.Equal(t, []int64{texts[3].ID}, ranked(t, db, []Shelf{shelf}, []string{"x"}, usualEffort))
+	counts, err := store.All(t.Context(), db, store.Column[int], `SELECT texts FROM search_counts UNION ALL SELECT texts FROM search_shelves`)
+	require.NoError(t, err)
+	assert.Equal(t, []int{1, 1}, counts)
+}
+
 // The effort is scaled with the texts: 4,000 stand for 100,000.
 func TestBoundedEffortStillFindsTheBest(t *testing.T) {
 	db, r := storetest.Open(t, t.TempDir(), store.Options{}), rand.New(rand.NewPCG(2, 2))
