@@ -73,11 +73,11 @@ func BenchmarkLoad(b *testing.B) {
 // BenchmarkLoadOneServer shows the longest work between two looks at ctx.
 func BenchmarkLoadOneServer(b *testing.B) {
 	for name, text := range map[string]string{
-		"prose":          strings.Repeat("a token here ", 4500),
-		"pairs":          strings.Repeat("a=", 30_000),
-		"named pairs":    strings.Repeat("key=a&", 10_000),
-		"URLs":           strings.Repeat("://a", 15_000),
-		"near misses":    "token=" + strings.Repeat("a", 30_000) + "b " + strings.Repeat("a", 30_000),
+		"prose":       strings.Repeat("a token here ", 4500),
+		"pairs":       strings.Repeat("a=", 30_000),
+		"named pairs": strings.Repeat("key=a&", 10_000),
+		"URLs":        strings.Repeat("://a", 15_000),
+		"near misses": "token=" + strings.Repeat("a", 30_000) + "b " + strings.Repeat("a", 30_000),
 	} {
 		folder := folderOf{".a0proj/mcp_servers.json": fmt.Sprintf(`{"name": "a", "command": %q}`, text)}
 		b.Run(name, func(b *testing.B) {
