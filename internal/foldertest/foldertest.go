@@ -60,7 +60,7 @@ func (files Files) Write(tb testing.TB, dir string) {
 // Git runs git in dir, without the machine's settings, and returns its output.
 func Git(tb testing.TB, dir string, args ...string) string {
 	tb.Helper()
-	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.excludesFile=", "-c", "gc.auto=0"}
+	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.excludesFile=", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
 	cmd := exec.CommandContext(tb.Context(), "git", append(settings, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
