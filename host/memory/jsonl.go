@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,14 +13,16 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/situate-dev/situate/host/internal/search"
 	"github.com/situate-dev/situate/host/internal/store"
-	"github.com/situate-dev/situate/internal/charset"
-	"github.com/situate-dev/situate/internal/text"
 )
 
 const (
 	maxImportBytes = 64 << 20
+	maxImportLine  = 1 << 20
 	maxImportFacts = 200_000 // one transaction, during which other writers wait
 	exportBatch    = 1000
 )
@@ -79,48 +82,52 @@ func (v view) export(ctx context.Context, db *store.Store, w io.Writer, shelves 
 
 // Import remembers, at one level, each line of JSON Lines, and returns how many
 // were new. Only the key text is required. A bad line gives an error with its number,
-// and nothing is imported. The limits are 64 MiB and 200,000 facts.
+// and nothing is imported. The limits are 64 MiB, 200,000 facts and 1 MiB a line.
 func (h *Handle) Import(ctx context.Context, r io.Reader, level Level) (int, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxImportBytes+1))
+	facts, err := readRecords(ctx, r)
 	if err != nil {
 		return 0, err
-	}
-	if len(data) > maxImportBytes {
-		return 0, fmt.Errorf("the input is over the limit of %d MiB; import it in parts", maxImportBytes>>20)
-	}
-	lines, err := text.Decode(data)
-	if err != nil {
-		return 0, fmt.Errorf("reading JSON Lines: %w", err)
-	}
-	mended := !utf8.Valid(data) && !charset.IsUTF16(string(data))
-	var facts []Fact
-	number := 0
-	for line := range strings.Lines(lines) {
-		if err := ctx.Err(); err != nil {
-			return 0, err
-		}
-		if number++; strings.TrimSpace(line) == "" {
-			continue
-		}
-		if len(facts) == maxImportFacts {
-			return 0, fmt.Errorf("line %d: the limit is %d facts; import it in parts", number, maxImportFacts)
-		}
-		if mended && strings.ContainsRune(line, utf8.RuneError) {
-			return 0, fmt.Errorf("line %d: not UTF-8", number)
-		}
-		fact, err := parseRecord(line)
-		if err != nil {
-			return 0, fmt.Errorf("line %d: %w", number, err)
-		}
-		facts = append(facts, fact)
 	}
 	return h.add(ctx, level, facts, func(added int) store.Event {
 		return store.Event{Name: "memory.imported", Detail: fmt.Sprintf("%d facts", added)}
 	})
 }
 
+// readRecords holds one line of the input at a time.
+func readRecords(ctx context.Context, r io.Reader) (facts []Fact, err error) {
+	input := &io.LimitedReader{R: r, N: maxImportBytes + 1}
+	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(nil, maxImportLine)
+	number := 0
+	for lines.Scan() && lines.Err() == nil && input.N > 0 && ctx.Err() == nil {
+		for line := range strings.SplitSeq(strings.TrimLeft(lines.Text(), "\ufeff"), "\r") {
+			if number++; strings.TrimSpace(line) == "" {
+				continue
+			}
+			if len(facts) == maxImportFacts {
+				return nil, fmt.Errorf("line %d: the limit is %d facts; import it in parts", number, maxImportFacts)
+			}
+			fact, err := parseRecord(line)
+			if err != nil {
+				return nil, fmt.Errorf("line %d: %w", number, err)
+			}
+			facts = append(facts, fact)
+		}
+	}
+	switch {
+	case input.N == 0:
+		return nil, fmt.Errorf("the input is over the limit of %d MiB; import it in parts", maxImportBytes>>20)
+	case errors.Is(lines.Err(), bufio.ErrTooLong):
+		return nil, fmt.Errorf("line %d: longer than 1 MiB", number+1)
+	}
+	return facts, cmp.Or(lines.Err(), ctx.Err())
+}
+
 // parseRecord drops encoding/json's errors, which quote the input.
 func parseRecord(line string) (Fact, error) {
+	if !utf8.ValidString(line) {
+		return Fact{}, errors.New("not UTF-8")
+	}
 	var r record
 	if json.Unmarshal([]byte(line), &r) != nil {
 		return Fact{}, errors.New(`not one JSON object in which "text", "source" and "created_at" are strings`)

@@ -1,8 +1,10 @@
 package memory_test
 
 import (
+	"io"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,6 +22,7 @@ func TestImportAndExportRoundTrip(t *testing.T) {
 	require.NoError(t, err)
 	for name, input := range map[string]string{
 		"clean": exported, "UTF-16": utf16, "SQL time": strings.Replace(exported, "T03:04:05.006Z", " 04:04:05.006+01:00", 1),
+		"CR":                        strings.ReplaceAll(exported, "\n", "\r"),
 		"twice":                     exported + exported,
 		"BOM, CRLF and blank lines": "\ufeff" + strings.ReplaceAll(exported, "\n", "\r\n \r\n"),
 		"by hand":                   strings.SplitAfter(exported, "\n")[0] + `{"Text": "second", "source": null, "level": "global", "id": 1}`,
@@ -48,8 +51,12 @@ func TestABadImportNamesItsLineAndAddsNothing(t *testing.T) {
 		require.ErrorContains(t, err, "line 4: ")
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
-	_, err := h.Import(t.Context(), strings.NewReader(strings.Repeat("\n", 64<<20+1)), "")
+	_, err := h.Import(t.Context(), strings.NewReader(strings.Repeat(strings.Repeat(" ", 1023)+"\n", 64<<10)+"\n"), "")
 	require.ErrorContains(t, err, "64 MiB")
+	_, err = h.Import(t.Context(), strings.NewReader(exported+strings.Repeat("x", 1<<20+1)), "")
+	require.ErrorContains(t, err, "line 3: longer than 1 MiB")
+	_, err = h.Import(t.Context(), io.MultiReader(strings.NewReader(exported+`{"te`), iotest.ErrReader(io.ErrClosedPipe)), "")
+	require.ErrorIs(t, err, io.ErrClosedPipe)
 	_, err = h.Import(t.Context(), strings.NewReader(strings.Repeat(`{"text":"x"}`+"\n", 200_001)), "")
 	require.ErrorContains(t, err, "200000 facts")
 	_, err = h.Import(t.Context(), strings.NewReader(exported), memory.Global)

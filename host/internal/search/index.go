@@ -12,7 +12,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -129,7 +128,7 @@ type row struct {
 }
 
 // batchBytes is how much text is in memory as tokens, which can be 40 times its size.
-const batchBytes = 2 << 20
+const batchBytes = 1 << 20
 
 // inBatches calls do at least once, on each run of items that fills a batch.
 func inBatches[T any](items []T, size func(T) int, do func([]T) error) error {
@@ -264,11 +263,11 @@ func (s Shelf) count(ctx context.Context, tx *store.Tx, rows []row, sign int64) 
 			changes[token] += sign
 		}
 	}
-	tokens := slices.Sorted(maps.Keys(changes))
-	err := ExecEach(ctx, tx, `INSERT INTO search_counts VALUES (?, ?) ON CONFLICT DO UPDATE SET texts = texts + excluded.texts`,
-		len(tokens), func(i int) []any { return []any{tokens[i], changes[tokens[i]]} })
+	sorted, _ := json.Marshal(changes) // cannot fail on numbers and strings
+	_, err := tx.ExecContext(ctx, `INSERT INTO search_counts SELECT key, value FROM json_each(?) WHERE true
+		ON CONFLICT DO UPDATE SET texts = texts + excluded.texts`, string(sorted))
 	if err == nil && sign < 0 {
-		_, err = tx.ExecContext(ctx, `DELETE FROM search_counts WHERE token IN (SELECT value FROM json_each(?)) AND texts = 0`, List(tokens))
+		_, err = tx.ExecContext(ctx, `DELETE FROM search_counts WHERE token IN (SELECT key FROM json_each(?)) AND texts = 0`, string(sorted))
 	}
 	if err == nil {
 		_, err = tx.ExecContext(ctx, `UPDATE search_shelves SET texts = texts + ?, words = words + ?, changes = changes + 1 WHERE id = ?`,
