@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/host/internal/store"
 	"github.com/situate-dev/situate/host/internal/store/storetest"
+	"github.com/situate-dev/situate/internal/foldertest"
 	"github.com/situate-dev/situate/project"
 )
 
@@ -106,9 +106,8 @@ func read(t testing.TB, dir string) files {
 func repository(t testing.TB, content files) string {
 	t.Helper()
 	dir := folder(t, content)
-	for _, args := range [][]string{{"init"}, {"add", "."}, {"-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Start"}} {
-		out, err := exec.Command("git", append([]string{"-C", dir}, args...)...).CombinedOutput()
-		require.NoError(t, err, "%s", out)
+	for _, args := range [][]string{{"init"}, {"add", "."}, {"commit", "-m", "Start"}} {
+		foldertest.Git(t, dir, args...)
 	}
 	return dir
 }

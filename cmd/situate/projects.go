@@ -17,7 +17,7 @@ func init() {
 		command{name: "projects list", summary: "list a home's projects; ! marks a missing folder", setup: setupProjectsList},
 		command{name: "projects create", args: "ID", summary: "make a project in a home", setup: setupProjectsCreate},
 		command{name: "projects register", args: "[DIR]", summary: "add a folder from anywhere to a home, writing nothing in it", setup: setupProjectsRegister},
-		command{name: "projects attach", args: "PROJECT DIR", summary: "tell a home where a project's folder has moved", setup: setupProjectsAttach},
+		command{name: "projects attach", args: "PROJECT DIR", summary: "accept a project's folder that was moved or replaced", setup: setupProjectsAttach},
 		command{name: "projects sync", args: "[PROJECT]", summary: "read the folders of one project or all again", setup: setupProjectsSync},
 		command{name: "projects rm", args: "PROJECT", summary: "remove a project; a folder that the host made goes to its trash", setup: setupProjectsRemove},
 		command{name: "projects empty-trash", summary: "remove for good what projects rm moved to the trash", setup: setupEmptyTrash},
