@@ -113,6 +113,8 @@ type environ struct {
 	state
 	sh  *shell
 	pwd string
+	// wholeLists is false if the word only counts a list or picks one item.
+	wholeLists bool
 }
 
 func (e environ) Get(name string) expand.Variable {
@@ -121,14 +123,35 @@ func (e environ) Get(name string) expand.Variable {
 	}
 	// One word can name a large value any number of times.
 	value := e.lookup(name)
-	size := len(value.Str) + 64*len(value.List)
+	all, longest := len(value.Str), len(value.Str)
 	for _, item := range value.List {
-		size += len(item)
+		all, longest = all+64+len(item), max(longest, len(item))
 	}
-	if size >= 64 && !e.sh.spend(size/64) {
+	steps := all / 64
+	if !e.wholeLists {
+		steps = longest/64 + len(value.List)/1024
+	}
+	if steps > 0 && !e.sh.spend(steps) {
 		return expand.Variable{}
 	}
 	return value
+}
+
+// takesWholeList reports whether expanding w may go through every item of a list.
+func takesWholeList(w *syntax.Word) (whole bool) {
+	every := func(s string) bool { return s == "@" || s == "*" }
+	syntax.Walk(w, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.CmdSubst, *syntax.ProcSubst:
+			return false // their words are expanded apart
+		case *syntax.ParamExp:
+			index, _ := n.Index.(*syntax.Word)
+			named := n.Param != nil && every(n.Param.Value) || index != nil && every(index.Lit())
+			whole = whole || n.Excl || named && !n.Length
+		}
+		return true
+	})
+	return whole
 }
 
 func (environ) Each(func(string, expand.Variable) bool) {}
@@ -161,7 +184,7 @@ func (sh *shell) substitute(n syntax.Node, st state) map[*syntax.CmdSubst]stream
 
 // config follows the commands inside w, and prepares its expansion.
 func (sh *shell) config(w *syntax.Word, st state) *expand.Config {
-	outputs, env := sh.substitute(w, st), environ{st, sh, unknown}
+	outputs, env := sh.substitute(w, st), environ{st, sh, unknown, takesWholeList(w)}
 	if cwd := sh.cwd(st); cwd != nil {
 		env.pwd = cwd.path
 	}
