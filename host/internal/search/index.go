@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/situate-dev/situate/host/internal/store"
+	"github.com/situate-dev/situate/internal/parallel"
 )
 
 // Kind says who owns a shelf.
@@ -263,8 +264,12 @@ func (s Shelf) count(ctx context.Context, tx *store.Tx, rows []row, sign int64) 
 			changes[token] += sign
 		}
 	}
-	sorted, _ := json.Marshal(changes) // cannot fail on numbers and strings
-	_, err := tx.ExecContext(ctx, `INSERT INTO search_counts SELECT key, value FROM json_each(?) WHERE true
+	// Sorting a batch of Chinese takes too long to wait for once ctx has ended.
+	sorted, err := parallel.Aside(ctx, func() ([]byte, error) { return json.Marshal(changes) })
+	if err != nil {
+		return err
+	}
+	_, err = tx.ExecContext(ctx, `INSERT INTO search_counts SELECT key, value FROM json_each(?) WHERE true
 		ON CONFLICT DO UPDATE SET texts = texts + excluded.texts`, string(sorted))
 	if err == nil && sign < 0 {
 		_, err = tx.ExecContext(ctx, `DELETE FROM search_counts WHERE token IN (SELECT key FROM json_each(?)) AND texts = 0`, string(sorted))
