@@ -12,6 +12,7 @@ import (
 
 	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/host/access"
+	"github.com/situate-dev/situate/host/internal/store/storetest"
 	"github.com/situate-dev/situate/scope"
 )
 
@@ -129,6 +130,7 @@ func TestAnotherFolderAtTheSamePathGetsNothingUntilItIsAttached(t *testing.T) {
 			require.ErrorIs(t, err, host.ErrMissingFolder)
 			_, err = h.RegisterProject(ctx, dir, "")
 			require.ErrorIs(t, err, host.ErrExists)
+			require.ErrorContains(t, err, "delete the project")
 			assert.True(t, must(h.SyncProject(ctx, id)).Missing)
 			assert.Equal(t, access.Deny, h.verdict(chat, access.Write, "new"))
 		}
@@ -170,4 +172,14 @@ func TestACopiedHomeKeepsTheFoldersThatCameWithIt(t *testing.T) {
 	assert.True(t, must(h.Project(ctx, "outside")).Missing)
 	replace(t, p.Dir, files{"theirs": ""})
 	assert.True(t, must(openHost(t, copied).Project(ctx, "app")).Missing)
+}
+
+func TestAnUpgradedHomeLearnsItsFolders(t *testing.T) {
+	h := newHost(t)
+	dir := h.register("app", nil).Dir
+	h.needsBirths("app")
+	storetest.Exec(t, h.db(), `UPDATE projects SET born = ''; UPDATE home SET born = ''`) // as schema 2 leaves them
+	h = openHost(t, h.Home())
+	replace(t, dir, files{"theirs": ""})
+	assert.True(t, must(h.Project(t.Context(), "app")).Missing)
 }

@@ -28,7 +28,7 @@ func (r *Registry) Register(ctx context.Context, dir, id string) (p store.Projec
 		}
 		switch {
 		case p.Replaced():
-			return fmt.Errorf("%w, but had an earlier folder there; attach this one to it, or delete it", folderTaken(p))
+			return fmt.Errorf("%w, but had an earlier folder there; attach this one to it, or delete the project", folderTaken(p))
 		case p.Key != store.NoProject && (id == "" || id == p.ID):
 			return nil
 		case p.Key != store.NoProject:

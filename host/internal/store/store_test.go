@@ -2,7 +2,9 @@ package store_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -73,6 +75,14 @@ func folderContent(t *testing.T, dir string) map[string]string {
 		content[entry.Name()] = string(data)
 	}
 	return content
+}
+
+// Homes that have a version never run its scripts again, so a change needs a new one.
+func TestASchemaVersionIsNeverEdited(t *testing.T) {
+	for version, want := range map[int]string{1: "ab6bcaf051449dd1", 2: "504aa69656ef837c"} {
+		words := strings.Fields(strings.Join(store.Scripts(version), " "))
+		assert.Equal(t, want, fmt.Sprintf("%.8x", sha256.Sum256([]byte(strings.Join(words, " ")))), "version %d", version)
+	}
 }
 
 func TestMigrationKeepsDataAndShutsOutTheOlderRelease(t *testing.T) {
