@@ -12,7 +12,6 @@ import (
 
 	"github.com/situate-dev/situate/host"
 	"github.com/situate-dev/situate/host/access"
-	"github.com/situate-dev/situate/host/internal/store/storetest"
 	"github.com/situate-dev/situate/scope"
 )
 
@@ -172,14 +171,4 @@ func TestACopiedHomeKeepsTheFoldersThatCameWithIt(t *testing.T) {
 	assert.True(t, must(h.Project(ctx, "outside")).Missing)
 	replace(t, p.Dir, files{"theirs": ""})
 	assert.True(t, must(openHost(t, copied).Project(ctx, "app")).Missing)
-}
-
-func TestAnUpgradedHomeLearnsItsFolders(t *testing.T) {
-	h := newHost(t)
-	dir := h.register("app", nil).Dir
-	h.needsBirths("app")
-	storetest.Exec(t, h.db(), `UPDATE projects SET born = ''; UPDATE home SET born = ''`) // as schema 2 leaves them
-	h = openHost(t, h.Home())
-	replace(t, dir, files{"theirs": ""})
-	assert.True(t, must(h.Project(t.Context(), "app")).Missing)
 }

@@ -14,7 +14,7 @@ import (
 
 func init() {
 	register(
-		command{name: "projects list", summary: "list a home's projects; ! marks a missing folder", setup: setupProjectsList},
+		command{name: "projects list", summary: "list a home's projects; ! marks a missing or replaced folder", setup: setupProjectsList},
 		command{name: "projects create", args: "ID", summary: "make a project in a home", setup: setupProjectsCreate},
 		command{name: "projects register", args: "[DIR]", summary: "add a folder from anywhere to a home, writing nothing in it", setup: setupProjectsRegister},
 		command{name: "projects attach", args: "PROJECT DIR", summary: "accept a project's folder that was moved or replaced", setup: setupProjectsAttach},
@@ -43,7 +43,7 @@ func printProjects(c console, list ...host.Project) error {
 		mark, note := "", ""
 		switch {
 		case p.Missing:
-			mark, note = " !", " (missing)"
+			mark, note = " !", " (missing or replaced; see projects attach)"
 		case p.Problem != "":
 			note = " (" + printable(p.Problem) + ")"
 		case p.Truncated:

@@ -47,8 +47,7 @@ func Open(ctx context.Context, s *store.Store) (*Registry, error) {
 }
 
 // adoptCopies accepts the folders inside a home that was copied or restored: they
-// came with the database that trusts them. It also notes the births that an older
-// schema did not keep.
+// came with the database that trusts them.
 func (r *Registry) adoptCopies(ctx context.Context) error {
 	born := store.LastingBirth(r.store.StatePath())
 	was, err := store.Column[string](r.store.QueryRowContext(ctx, `SELECT born FROM home`))
@@ -56,10 +55,10 @@ func (r *Registry) adoptCopies(ctx context.Context) error {
 		return err
 	}
 	return r.store.Write(ctx, func(tx *store.Tx) error {
-		accepted, err := r.store.Projects(ctx, tx, `dir GLOB 'projects/*' OR born = ''`)
-		for i := 0; err == nil && i < len(accepted); i++ {
-			if r.store.InPlace(accepted[i].Dir) {
-				err = noteBirth(ctx, tx, accepted[i].Key, accepted[i].Dir)
+		inside, err := r.store.Projects(ctx, tx, `dir GLOB 'projects/*'`)
+		for i := 0; err == nil && i < len(inside); i++ {
+			if r.store.InPlace(inside[i].Dir) {
+				err = noteBirth(ctx, tx, inside[i].Key, inside[i].Dir)
 			}
 		}
 		if err == nil {

@@ -2,6 +2,10 @@
 -- the change empties the table; whoever finds a row otherwise renames it back.
 CREATE TABLE moves (source TEXT NOT NULL, target TEXT NOT NULL) STRICT;
 
+-- The birth of the folder that holds this database. In a copy of the home it differs.
+CREATE TABLE home (born TEXT NOT NULL) STRICT;
+INSERT INTO home VALUES ('');
+
 -- Folders under projects/ whose project was deleted and that were left in place.
 CREATE TABLE dismissed_folders (dir TEXT PRIMARY KEY) STRICT;
 

@@ -11,6 +11,7 @@ CREATE TABLE projects (
     alias       TEXT UNIQUE,                       -- a committed apx_id
     dir         TEXT UNIQUE,                       -- relative if inside the home, so the home can move
     made        TEXT NOT NULL DEFAULT '',          -- the birth of the folder, if the host made it
+    born        TEXT NOT NULL DEFAULT '',          -- its birth whoever made it, if that lasts
     title       TEXT NOT NULL DEFAULT '',          -- shown when the folder gives none
     work_dir    TEXT NOT NULL DEFAULT '',          -- where new chats work
     created_at  INTEGER NOT NULL DEFAULT 0,
