@@ -110,7 +110,7 @@ func NewBuilder(opts Options) (*ContextBuilder, error) {
 	if !opts.NoWatches {
 		b.folders.watcher = snapshot.NewWatcher(0)
 	}
-	b.history.folders.size, b.history.owners.size = maxHistories, maxHistories
+	b.history.folders.Size, b.history.owners.Size = maxHistories, maxHistories
 	return &ContextBuilder{b}, nil
 }
 
@@ -120,8 +120,8 @@ func (b *ContextBuilder) Close() error {
 	b.rebuilding.Lock()
 	defer b.rebuilding.Unlock()
 	b.homeless.clear()
-	b.history.folders.clear()
-	b.history.owners.clear()
+	b.history.folders.Clear()
+	b.history.owners.Clear()
 	return b.folders.close()
 }
 
@@ -143,7 +143,7 @@ func (b *ContextBuilder) Build(ctx context.Context, req Request) (*Turn, error) 
 	}
 	var space [512]byte
 	key := req.appendKey(space[:0], &at)
-	if last := b.resultsOf(&at).turns.hot(key.whole); last != nil && last.owner == b.history.ownerNow(req.SecretsOwner) && last.current(ctx) {
+	if last := b.resultsOf(&at).turns.Hot(key.whole); last != nil && last.owner == b.history.ownerNow(req.SecretsOwner) && last.current(ctx) {
 		return last.turn, nil
 	}
 	return b.rebuildAside(ctx, req.clone(), at, key.strings())

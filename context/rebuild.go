@@ -13,6 +13,7 @@ import (
 	"github.com/situate-dev/situate/context/include"
 	"github.com/situate-dev/situate/context/internal/prompt"
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/recent"
 	"github.com/situate-dev/situate/secrets"
 	"github.com/situate-dev/situate/tree"
 )
@@ -20,18 +21,18 @@ import (
 // results are the stages of recent turns, each by the part of the request that
 // it depends on. Requests with other secrets or global folders share none.
 type results struct {
-	vaults  cache[stacked]
-	stables cache[stablePart]
-	turns   cache[builtTurn]
+	vaults  recent.Map[stacked]
+	stables recent.Map[stablePart]
+	turns   recent.Map[builtTurn]
 	// version is the folder's at the latest turn. Older turns go when it changes,
 	// since each holds on to the listings behind its tree.
 	version atomic.Uint64
 }
 
 func (r *results) clear() {
-	r.vaults.clear()
-	r.stables.clear()
-	r.turns.clear()
+	r.vaults.Clear()
+	r.stables.Clear()
+	r.turns.Clear()
 }
 
 // builtTurn is a turn and the folders that it is true of.
@@ -88,7 +89,7 @@ func (b *builder) rebuild(ctx context.Context, req Request, at place, keys cache
 	if err := req.check(); err != nil {
 		return nil, err
 	}
-	g.last = g.results.stables.get(keys.stable)
+	g.last = g.results.stables.Get(keys.stable)
 	if err := g.gather(ctx); err != nil {
 		return nil, err
 	}
@@ -97,19 +98,19 @@ func (b *builder) rebuild(ctx context.Context, req Request, at place, keys cache
 		return nil, err
 	}
 	built := &builtTurn{readings: g.readings, owner: g.owner}
-	if last := g.results.turns.get(keys.turn); last != nil && last.turn.stable == stable && last.turn.volatile.equal(g.volatile) {
+	if last := g.results.turns.Get(keys.turn); last != nil && last.turn.stable == stable && last.turn.volatile.equal(g.volatile) {
 		built.turn = last.turn
 	} else if built.turn, err = g.fitVolatile(ctx, stable); err != nil {
 		return nil, err
 	}
-	g.results.stables.put(keys.stable, stable)
+	g.results.stables.Put(keys.stable, stable)
 	if req.FS == nil {
 		for _, seen := range g.readings {
 			if seen.folder == at.files() && g.results.version.Swap(uint64(seen.version)) != uint64(seen.version) {
-				g.results.turns.age()
+				g.results.turns.Age()
 			}
 		}
-		g.results.turns.put(keys.turn, built)
+		g.results.turns.Put(keys.turn, built)
 	}
 	return built.turn, nil
 }

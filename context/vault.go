@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/situate-dev/situate/internal/recent"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/secrets"
 )
@@ -42,7 +43,7 @@ const maxHistories = 4096
 // history keeps the values that each origin has had, to go on masking them.
 type history struct {
 	mu              sync.Mutex
-	folders, owners cache[pastSecrets]
+	folders, owners recent.Map[pastSecrets]
 }
 
 // pastSecrets is replaced whenever its origin shows a value that is new.
@@ -52,10 +53,10 @@ type pastSecrets struct {
 }
 
 // record notes an origin's current secrets. It returns nil if it never had any.
-func (h *history) record(origins *cache[pastSecrets], origin string, now secretSet) *pastSecrets {
+func (h *history) record(origins *recent.Map[pastSecrets], origin string, now secretSet) *pastSecrets {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	past := origins.get(origin)
+	past := origins.Get(origin)
 	switch {
 	case past == nil && now.file == nil && len(now.values)+len(now.credentials) == 0:
 		return nil
@@ -74,7 +75,7 @@ func (h *history) record(origins *cache[pastSecrets], origin string, now secretS
 		}
 	}
 	past.last = now
-	origins.put(origin, past)
+	origins.Put(origin, past)
 	return past
 }
 
@@ -84,7 +85,7 @@ func (h *history) ownerNow(owner string) *pastSecrets {
 	if owner == "" {
 		return nil
 	}
-	return h.owners.get(owner)
+	return h.owners.Get(owner)
 }
 
 // stacked is a vault and what it was made of.
@@ -102,7 +103,7 @@ func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 		{path: "Request.Secrets", file: g.req.SecretsFile, values: g.req.Secrets},
 		*g.maskOnly,
 	}}
-	remember := func(origins *cache[pastSecrets], kind, name string, set secretSet) (past *pastSecrets) {
+	remember := func(origins *recent.Map[pastSecrets], kind, name string, set secretSet) (past *pastSecrets) {
 		if name != "" {
 			past = g.history.record(origins, kind+name, set)
 		}
@@ -121,7 +122,7 @@ func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 	}
 	g.owner = remember(&g.history.owners, "", g.req.SecretsOwner, next.sets[3])
 
-	if last := g.results.vaults.get(g.keys.vault); last != nil && slices.Equal(last.retired, next.retired) && reflect.DeepEqual(last.sets, next.sets) {
+	if last := g.results.vaults.Get(g.keys.vault); last != nil && slices.Equal(last.retired, next.retired) && reflect.DeepEqual(last.sets, next.sets) {
 		next = last
 	} else {
 		var sources []secrets.Source
@@ -133,6 +134,6 @@ func (g *gathering) stackSecrets(global, own *project.Project) *stacked {
 			next.vault = next.vault.Remembering(retired)
 		}
 	}
-	g.results.vaults.put(g.keys.vault, next)
+	g.results.vaults.Put(g.keys.vault, next)
 	return next
 }

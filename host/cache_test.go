@@ -8,24 +8,24 @@ import (
 )
 
 func TestThePreparedCacheIsBoundedAndKeepsWhatIsInUse(t *testing.T) {
-	var cache preparedCache
+	cache := newPreparedCache()
 	busy := &prepared{}
-	cache.put("busy", busy)
+	cache.Put("busy", busy)
 	for i := range 5 * preparedChats {
-		cache.put(strconv.Itoa(i), &prepared{})
+		cache.Put(strconv.Itoa(i), &prepared{})
 		if i%100 == 0 {
-			assert.Same(t, busy, cache.get("busy"))
+			assert.Same(t, busy, cache.Keep("busy"))
 		}
 	}
-	assert.Nil(t, cache.get("0"))
-	assert.LessOrEqual(t, len(cache.young)+len(cache.old), 2*preparedChats)
+	assert.Nil(t, cache.Keep("0"))
+	assert.LessOrEqual(t, cache.Len(), 2*preparedChats)
 }
 
 func TestThePreparedCacheHoldsFewLargeRequests(t *testing.T) {
-	var cache preparedCache
+	cache := newPreparedCache()
 	for i := range 100 {
-		cache.put(strconv.Itoa(i/2), &prepared{size: preparedBytes / 4})
+		cache.Put(strconv.Itoa(i/2), &prepared{size: preparedBytes / 4})
 	}
-	assert.NotNil(t, cache.get("49"))
-	assert.LessOrEqual(t, len(cache.young)+len(cache.old), 8)
+	assert.NotNil(t, cache.Keep("49"))
+	assert.LessOrEqual(t, cache.Len(), 8)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/situate-dev/situate/host/memory"
 	"github.com/situate-dev/situate/host/team"
 	"github.com/situate-dev/situate/internal/diag"
+	"github.com/situate-dev/situate/internal/recent"
 	"github.com/situate-dev/situate/project"
 )
 
@@ -68,7 +69,7 @@ type state struct {
 	builder  *projectctx.ContextBuilder
 	registry *registry.Registry
 	chats    *chats.Chats
-	prepared preparedCache
+	prepared *recent.Map[prepared]
 	seen     sync.Map // a seenSecrets for each project's key
 
 	memory     *memory.Store
@@ -96,7 +97,7 @@ func Open(ctx context.Context, home string, opts Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
-	h := &Host{&state{opts: opts, builder: builder}}
+	h := &Host{&state{opts: opts, builder: builder, prepared: newPreparedCache()}}
 	h.lifetime, h.end = context.WithCancel(context.Background())
 	if h.store, err = store.Open(ctx, home, store.Options{Now: opts.Now, Mask: h.masker, Discover: h.discover}); err != nil {
 		return nil, errors.Join(err, builder.Close())

@@ -47,14 +47,14 @@ func (h *Host) Turn(ctx context.Context, chatID string, opts TurnOptions) (*proj
 }
 
 func (h *Host) chatTurn(ctx context.Context, chatID string, opts *TurnOptions) (*projectctx.Turn, error) {
-	ready := h.prepared.get(chatID)
+	ready := h.prepared.Keep(chatID)
 	if ready == nil || !h.isCurrent(ready) {
 		var err error
 		ready, err = h.prepare(ctx, func(tx *store.Tx) (store.Chat, store.Project, error) { return h.chats.Get(ctx, tx, chatID) })
 		if err != nil {
 			return nil, err
 		}
-		h.prepared.put(chatID, ready)
+		h.prepared.Put(chatID, ready)
 	}
 	return h.turn(ctx, ready, opts)
 }
