@@ -2,7 +2,6 @@ package host_test
 
 import (
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
@@ -91,17 +90,7 @@ func folder(t testing.TB, content files) string {
 	return dir
 }
 
-func read(t testing.TB, dir string) files {
-	t.Helper()
-	content := files{}
-	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			content[name] = string(must(os.ReadFile(filepath.Join(dir, name))))
-		}
-		return err
-	}))
-	return content
-}
+func read(t testing.TB, dir string) files { return foldertest.Read(t, dir) }
 
 func repository(t testing.TB, content files) string {
 	t.Helper()

@@ -2,10 +2,8 @@ package agentzero_test
 
 import (
 	"encoding/json"
-	"io/fs"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -115,20 +113,10 @@ func (a api) secret(ref, name string) string {
 	return must(must(a.Secrets(a.t.Context(), ref)).AllowAll().Reveal("§§secret(" + name + ")"))
 }
 
-func read(t testing.TB, dir string) files {
-	t.Helper()
-	content := files{}
-	require.NoError(t, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			content[name] = string(must(os.ReadFile(filepath.Join(dir, name))))
-		}
-		return err
-	}))
-	return content
-}
+func read(t testing.TB, dir string) files { return foldertest.Read(t, dir) }
 
 func commitAll(t testing.TB, dir, message string) {
 	foldertest.Git(t, dir, "init", "-b", "main")
 	foldertest.Git(t, dir, "add", ".")
-	foldertest.Git(t, dir, "commit", "-m", message)
+	foldertest.Git(t, dir, "commit", "--author", "test <test@example.com>", "-m", message)
 }

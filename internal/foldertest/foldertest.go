@@ -2,6 +2,7 @@
 package foldertest
 
 import (
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -57,13 +58,30 @@ func (files Files) Write(tb testing.TB, dir string) {
 	}
 }
 
+// Read returns every file below dir. It reads through links.
+func Read(tb testing.TB, dir string) map[string]string {
+	tb.Helper()
+	files := map[string]string{}
+	require.NoError(tb, fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(filepath.Join(dir, name))
+		files[name] = string(data)
+		return err
+	}))
+	return files
+}
+
 // Git runs git in dir, without the machine's settings, and returns its output.
 func Git(tb testing.TB, dir string, args ...string) string {
 	tb.Helper()
-	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "core.excludesFile=", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
+	// From 2.47, a commit leaves a process behind that writes in .git while the test reads it.
+	settings := []string{"-c", "core.excludesFile=", "-c", "gc.auto=0", "-c", "maintenance.auto=false"}
 	cmd := exec.CommandContext(tb.Context(), "git", append(settings, args...)...)
 	cmd.Dir = dir
-	cmd.Env = append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_COMMITTER_DATE=2024-05-06T07:08:09+02:00",
+		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com"}
 	var problems strings.Builder
 	cmd.Stderr = &problems
 	out, err := cmd.Output()

@@ -4,12 +4,13 @@ package disktest
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/internal/foldertest"
 )
 
 // Files is content by slash path.
@@ -58,17 +59,10 @@ func Link(tb testing.TB, dir, name, target string) {
 	}
 }
 
-// Git runs git in dir, apart from the machine's settings, and returns its output.
+// Git is [foldertest.Git] with its output trimmed.
 func Git(tb testing.TB, dir string, args ...string) string {
 	tb.Helper()
-	// From 2.47, a commit leaves a process behind that writes in .git while the test reads it.
-	cmd := exec.Command("git", append([]string{"-c", "maintenance.auto=false"}, args...)...)
-	cmd.Dir = dir
-	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1", "GIT_COMMITTER_DATE=2024-05-06T07:08:09+02:00",
-		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com"}
-	out, err := cmd.CombinedOutput()
-	require.NoError(tb, err, "git %v: %s", args, out)
-	return strings.TrimSpace(string(out))
+	return strings.TrimSpace(foldertest.Git(tb, dir, args...))
 }
 
 // Commit commits all of dir on the branch main, making the repository if need be.
