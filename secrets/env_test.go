@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/situate-dev/situate/diag"
 	"github.com/situate-dev/situate/internal/credential"
+	"github.com/situate-dev/situate/internal/foldertest"
 	"github.com/situate-dev/situate/secrets"
 )
 
@@ -156,9 +156,7 @@ func TestGoSourceKeepsAllButItsKeys(t *testing.T) {
 	if testing.Short() {
 		t.Skip("reads all of Go's source")
 	}
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	require.NoError(t, err)
-	source := os.DirFS(filepath.Join(strings.TrimSpace(string(root)), "src"))
+	source := os.DirFS(filepath.Join(foldertest.GoRoot(t), "src"))
 	env, _ := typicalEnv()
 	vault, _ := secrets.Stack(secrets.EnvSource(".env", secrets.Parse([]byte(env))), secrets.UndeclaredSource())
 	require.NoError(t, fs.WalkDir(source, ".", func(name string, entry fs.DirEntry, err error) error {

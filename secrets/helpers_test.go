@@ -4,13 +4,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/situate-dev/situate/internal/foldertest"
 	"github.com/situate-dev/situate/secrets"
 )
 
@@ -67,11 +67,10 @@ func randomSecrets(r *rand.Rand, n int) map[string]string {
 // realText is a megabyte of prose and source code from the Go distribution.
 func realText(tb testing.TB) string {
 	tb.Helper()
-	root, err := exec.Command("go", "env", "GOROOT").Output()
-	require.NoError(tb, err)
+	root := foldertest.GoRoot(tb)
 	var text []byte
 	for _, pattern := range []string{"doc/*.html", "src/cmd/go/alldocs.go", "src/net/http/*.go"} {
-		paths, err := filepath.Glob(filepath.Join(strings.TrimSpace(string(root)), pattern))
+		paths, err := filepath.Glob(filepath.Join(root, pattern))
 		require.NoError(tb, err)
 		for _, path := range paths {
 			data, err := os.ReadFile(path)

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -256,9 +255,7 @@ func TestWalkStopsAtTwoMillionEntries(t *testing.T) {
 }
 
 func TestARealTreeFillsTheRoomAtFewTokensAName(t *testing.T) {
-	goroot, err := exec.CommandContext(t.Context(), "go", "env", "GOROOT").Output()
-	require.NoError(t, err)
-	got := build(t, os.DirFS(strings.TrimSpace(string(goroot))), tree.Options{Room: 1200})
+	got := build(t, os.DirFS(foldertest.GoRoot(t)), tree.Options{Room: 1200})
 	count := tokens.CL100K().Count(got.String())
 	assert.InDelta(t, 1200, count, 120)
 	assert.LessOrEqual(t, float64(count)/float64(len(got.Paths())), 4.5)

@@ -1,7 +1,6 @@
 package tokens
 
 import (
-	"go/build"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/pkoukk/tiktoken-go"
 	loader "github.com/pkoukk/tiktoken-go-loader"
 	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/internal/foldertest"
 )
 
 // corpora are real texts that come with Go.
@@ -19,7 +20,7 @@ var corpora = []struct{ name, glob string }{
 }
 
 func readCorpus(tb testing.TB, glob string) string {
-	paths, err := filepath.Glob(filepath.Join(build.Default.GOROOT, glob))
+	paths, err := filepath.Glob(filepath.Join(foldertest.GoRoot(tb), glob))
 	require.NoError(tb, err)
 	if len(paths) == 0 {
 		tb.Skipf("this Go installation has no %s", glob)

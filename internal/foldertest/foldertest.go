@@ -101,6 +101,14 @@ func SkipIfRoot(tb testing.TB) {
 	}
 }
 
+// GoRoot returns the folder of the Go distribution, which tests use as real text.
+func GoRoot(tb testing.TB) string {
+	tb.Helper()
+	root, err := exec.CommandContext(tb.Context(), "go", "env", "GOROOT").Output()
+	require.NoError(tb, err)
+	return strings.TrimSpace(string(root))
+}
+
 // Archive returns the files of a txtar archive. Test data is kept so because git
 // would obey a .gitignore among real files.
 func Archive(tb testing.TB, name string) Files {
