@@ -2,7 +2,6 @@ package find
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/situate-dev/situate/internal/words"
 )
@@ -61,22 +60,16 @@ const (
 // isSmallTalk reports whether stemmed words only steer a conversation. Such words
 // count in a search like any other, but a message with nothing else names no subject.
 func isSmallTalk(stems []string) bool {
-	return !slices.ContainsFunc(stems, func(stem string) bool { return !smallTalk()[stem] })
+	namesSubject := func(stem string) bool { return !words.IsReply(stem) && !steeringWords()[stem] }
+	return !slices.ContainsFunc(stems, namesSubject)
 }
 
-var smallTalk = sync.OnceValue(func() map[string]bool {
-	set := map[string]bool{}
-	for _, stem := range words.OfText(`
-		again agree ahead all almost already alright another answer anything apply approach approve ask awesome back
-		bad best better both brief bye carry change check cheers commit concise continue cool correct detail done
-		else enough error ever everything exactly excellent explain fine finish first fix forever get give go going
-		good got great happen help hmm hold idea instead job keep know last later leave left let lgtm like longer
-		look lot love make mean meant mind more morning much need never next nice no nope nothing now oh once one
-		open option other over perfect pr problem proceed push ready really redo rest resume retry revert right run
-		same second see seem sense ship shorter show something sorry sound start step still stop summarize summary
-		sure take tell test thing think thx time today tomorrow too try understand undo up update use wait want way
-		well will work worry wrong yeah yep yet`) {
-		set[stem] = true
-	}
-	return set
-})
+// steeringWords direct an agent's work, as in "fix it and run the tests". Every project has them.
+var steeringWords = words.StemSet(`
+	agree almost already alright another answer anything apply approach approve ask awesome back bad best better both
+	brief carry change check cheers commit concise correct detail else enough error ever everything exactly excellent
+	explain finish first fix forever get give got happen help hmm hold idea instead job know last later leave left
+	longer love make mean meant mind more morning need never nope nothing oh once one open option other over pr
+	problem push ready really redo rest resume retry revert run same second see seem sense ship shorter show
+	something start step still summarize summary take tell test thing think thx time today tomorrow too understand
+	undo up update use want way will worry wrong yet`)

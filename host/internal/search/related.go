@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -22,22 +21,15 @@ const (
 	chanceMatches = 0.3
 )
 
-// replyWords are those of a message that only moves a chat along, as "Great, that works" does.
-var replyWords = sync.OnceValue(func() []string {
-	return words.OfText(`again ahead all bye continue cool done fine go going good great keep let lgtm like look lot
-		much next nice no now perfect proceed right sorry sounds stop sure try wait well works yeah yep`)
-})
-
 // everydayWords are in so many messages that sharing one with a text is no surprise.
-var everydayWords = sync.OnceValue(func() []string {
-	return append(words.OfText(`add back down get here make more need new off one only out over thing up use want way`),
-		replyWords()...)
-})
+// So are the words of a reply.
+var everydayWords = words.StemSet(`
+	add back down get here make more need new off one only out over thing up use want way`)
 
 // IsSmallTalk reports whether a message has no word worth recalling anything for.
 func IsSmallTalk(message string) bool {
 	keywords, _ := words.OfQuery(ends(message, queryEnd))
-	return !slices.ContainsFunc(keywords, func(word string) bool { return !slices.Contains(replyWords(), word) })
+	return !slices.ContainsFunc(keywords, func(word string) bool { return !words.IsReply(word) })
 }
 
 // relation decides which texts relate to one message.
@@ -63,7 +55,7 @@ func newRelation(message string, keywords []string, r *keywordSearch) relation {
 		bitOf[t.word] = 1 << i
 		if t.isName {
 			rel.names |= 1 << i
-		} else if slices.Contains(everydayWords(), t.word) {
+		} else if everydayWords()[t.word] || words.IsReply(t.word) {
 			rel.everyday |= 1 << i
 		}
 	}
