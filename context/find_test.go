@@ -2,6 +2,7 @@ package projectctx_test
 
 import (
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -59,6 +60,53 @@ func TestAQueryLeavesOtherTurnsUntouchedByEdits(t *testing.T) {
 		assert.Same(t, before, turnOf(t, warm, req))
 		assert.NotContains(t, turnOf(t, warm, asking).Text(), "total, line")
 	})
+}
+
+func TestAnEditShowsWhereverTheFileIsAmongMany(t *testing.T) {
+	inEveryMode(t, func(t *testing.T, warm *projectctx.ContextBuilder) {
+		files := foldertest.Files{}
+		for i := range 100 {
+			files[fmt.Sprintf("f%02d.go", i)] = "func other() {}"
+		}
+		req := projectctx.Request{Dir: files.Dir(t), Query: "walrus"}
+		found := func() []find.Match {
+			matches, err := warm.Find(t.Context(), req, 0)
+			require.NoError(t, err)
+			return matches
+		}
+		require.Empty(t, found())
+		for _, name := range []string{"f99.go", "f00.go", "f32.go", "a.go", "f31.go"} {
+			foldertest.Files{name: "func walrus() {}"}.Write(t, req.Dir)
+			assert.Equal(t, []find.Match{{Path: name, Line: 1, Name: "walrus"}}, found())
+			require.NoError(t, os.Remove(filepath.Join(req.Dir, name)))
+			assert.Empty(t, found())
+		}
+	})
+}
+
+// The Go distribution's net folder stands for real text.
+func TestWhatAQueryKeepsIsSmallAndCounts(t *testing.T) {
+	dir := filepath.Join(foldertest.GoRoot(t), "src", "net")
+	var textBytes int64
+	require.NoError(t, filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			var info fs.FileInfo
+			if info, err = entry.Info(); err == nil {
+				textBytes += info.Size()
+			}
+		}
+		return err
+	}))
+	b, req := openBuilder(t, projectctx.Options{}), projectctx.Request{Dir: dir}
+	turnOf(t, b, req)
+	turnOf(t, b, req)
+	heapBefore, countedBefore := heapInUse(), b.CacheSize()
+
+	req.Query = "parse a cookie header"
+	assert.Contains(t, turnOf(t, b, req).Text(), "- http/cookie.go")
+	held, counted := int64(heapInUse())-int64(heapBefore), b.CacheSize()-countedBefore
+	assert.Less(t, held, textBytes/4)
+	assert.InEpsilon(t, held, counted, 0.25)
 }
 
 func TestWarmFindEqualsNew(t *testing.T) {

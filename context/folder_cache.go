@@ -98,7 +98,7 @@ func (c *folderCache) forSearch(f *cachedFolder) *cachedFolder {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	f.search.CompareAndSwap(nil, &cachedFolder{dir: f.dir, snapshot: snapshot.New(f.dir, c.searchWatcher)})
+	f.search.CompareAndSwap(nil, &cachedFolder{dir: f.dir, snapshot: snapshot.NewWatched(f.dir, c.searchWatcher)})
 	search := f.search.Load()
 	if c.byDir[f.dir] != f { // evicted meanwhile, so nothing would close it later
 		search.snapshot.Close()

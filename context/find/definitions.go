@@ -9,23 +9,21 @@ import (
 )
 
 // definitionsIn yields the line and the name of what a file defines.
-func definitionsIn(name, text string) iter.Seq2[int, string] {
+func definitionsIn(name string, text *scannedText) iter.Seq2[int, string] {
 	switch formats.KindOfName(path.Base(name)) {
 	case formats.KindSource, formats.KindTest, formats.KindExample:
 		return codeDefinitions(text)
 	case formats.KindDocs:
 		return headings(text)
 	}
-	return codeDefinitions("")
+	return func(func(int, string) bool) {}
 }
 
 // codeDefinitions yields the line and the name of what a source file defines. It looks
 // at one line at a time and knows no language, only what most of them share.
-func codeDefinitions(source string) iter.Seq2[int, string] {
+func codeDefinitions(source *scannedText) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		number := 0
-		for line := range strings.Lines(source) {
-			number++
+		for number, line := range source.lines {
 			if name := definedIn(line); name != "" && !yield(number, name) {
 				return
 			}
@@ -34,11 +32,10 @@ func codeDefinitions(source string) iter.Seq2[int, string] {
 }
 
 // headings is codeDefinitions for Markdown, whose sections are what it defines.
-func headings(document string) iter.Seq2[int, string] {
+func headings(document *scannedText) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		number, inCode := 0, false
-		for line := range strings.Lines(document) {
-			number++
+		inCode := false
+		for number, line := range document.lines {
 			if strings.HasPrefix(line, "```") {
 				inCode = !inCode
 			}
@@ -91,28 +88,26 @@ const maxIndent = 8
 
 // definedIn returns the name that a line of code defines, or "".
 func definedIn(line string) string {
-	indent := 0
-	for ; line != "" && (line[0] == ' ' || line[0] == '\t'); line = line[1:] {
-		indent++
-		if line[0] == '\t' {
-			indent += 3
-		}
-	}
-	if indent > maxIndent {
+	indent, line := cutIndent(line)
+	if indent > maxIndent || line == "" {
 		return ""
 	}
 	if strings.HasPrefix(line, "#define ") {
 		line = line[1:]
+	} else if !isWordByte[line[0]] {
+		return ""
 	}
 	hasModifier := false
 	word, rest := leadingWord(line)
-	for roleOf(word) == modifierWord {
+	role := roleOf(word)
+	for role == modifierWord {
 		hasModifier = true
 		// Brackets may follow, as in "pub(crate)" and "static <T>".
 		rest = withoutBrackets(strings.TrimLeft(rest, " \t"))
 		word, rest = leadingWord(strings.TrimLeft(rest, " \t"))
+		role = roleOf(word)
 	}
-	switch role := roleOf(word); {
+	switch {
 	case word == "" || role == statementWord:
 		return ""
 	case role == definingWord || role == variableWord && (indent == 0 || strings.HasPrefix(rest, " fn ")):
@@ -123,6 +118,17 @@ func definedIn(line string) string {
 		return word
 	}
 	return functionName(word, rest, hasModifier, indent == 0)
+}
+
+// cutIndent returns a line's indent and the rest. It stops counting past maxIndent.
+func cutIndent(line string) (columns int, rest string) {
+	for ; columns <= maxIndent && line != "" && (line[0] == ' ' || line[0] == '\t'); line = line[1:] {
+		columns++
+		if line[0] == '\t' {
+			columns += 3
+		}
+	}
+	return columns, line
 }
 
 // leadingWord splits off the identifier that text starts with, if any.
@@ -174,7 +180,10 @@ func nameAfterKeyword(rest string) string {
 // TypeScript class. The line starts with first. If it is not indented or has a
 // modifier, it is likely to be one even though its body starts on a later line.
 func functionName(first, rest string, hasModifier, atTopLevel bool) string {
-	line := strings.TrimRight(rest, " \t\r\n")
+	line := rest
+	for line != "" && line[len(line)-1] <= ' ' { // much quicker than strings.TrimRight with a set
+		line = line[:len(line)-1]
+	}
 	likely := hasModifier || atTopLevel
 	opensBody := strings.HasSuffix(line, "{")
 	if !opensBody && (!likely || strings.HasSuffix(line, ";")) {

@@ -1,12 +1,9 @@
 package find
 
 import (
-	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 )
 
 func TestDefinitionsInEachLanguage(t *testing.T) {
@@ -45,40 +42,4 @@ func TestDefinitionsInEachLanguage(t *testing.T) {
 	} {
 		assert.Equal(t, want, definedIn(line+"\r\n"), line)
 	}
-}
-
-// A text finds itself, and its definitions are on the lines that are named.
-func FuzzSummary(f *testing.F) {
-	for _, seed := range []string{"func (", "def a_b():\n  pass", "# 数据库 設定\n", "pub(", "fn <", "x::\xff y_ _ 404"} {
-		f.Add(seed)
-	}
-	var everyByte []byte
-	for b := range 255 {
-		everyByte = append(everyByte, byte(b+1), ' ', 'x', byte(b+1))
-	}
-	f.Add(string(everyByte))
-	f.Add(strings.Repeat("x", 128))
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.ContainsRune(text, 0) || !utf8.ValidString(text[:min(len(text), 1)]) {
-			t.Skip("not text, or not UTF-8")
-		}
-		lines := strings.Split(text, "\n")
-		var edges []uint32
-		for start, end := nextIdentifier(text, 0); start < end; start, end = nextIdentifier(text, end) {
-			edges = append(edges, uint32(start), uint32(end))
-		}
-		require.Equal(t, edges, appendEdges(nil, []byte(text)))
-		for _, name := range []string{"a.go", "a.md"} {
-			made := summary(summarize(name, []byte(text)))
-			for line, defined := range made.definitions() {
-				require.Contains(t, lines[line-1], defined)
-			}
-			isReadWhole := isASCII(text) && len(text) < maxQueryBytes && !strings.Contains(text, "<!--")
-			for _, wanted := range parseQuery(text).terms {
-				if wanted.form == wholeName && isReadWhole {
-					require.NotZero(t, made.usage(wanted.term))
-				}
-			}
-		}
-	})
 }

@@ -2,17 +2,19 @@ package find
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 
 	"github.com/situate-dev/situate/internal/formats"
+	"github.com/situate-dev/situate/internal/parallel"
 )
 
 // finalists is how many of the best candidates get a closer look.
 const finalists = 40
 
-// best returns at most limit candidates, the best first.
-func (r *ranking) best(limit int) []*candidate {
+// best returns at most limit candidates, the best first. It fails only when ctx ends.
+func (r *ranking) best(ctx context.Context, limit int) ([]*candidate, error) {
 	leading := r.leading(max(limit, finalists), anyCandidate)
 	// The closer look is the same whatever the limit, so that a longer list starts as a shorter one.
 	looked := leading[:min(len(leading), finalists)]
@@ -23,12 +25,11 @@ func (r *ranking) best(limit int) []*candidate {
 	for _, test := range r.leading(finalists, func(c *candidate) bool { return c.kind == formats.KindTest }) {
 		bestTest[test.subject()] = max(bestTest[test.subject()], test.byWords)
 	}
-	stems := stemmers.Get().(*stemmer)
-	defer stemmers.Put(stems)
-	for i, c := range leading {
-		definitionScore, definitions := r.matchDefinitions(stems, c)
+	err := parallel.Each(ctx, len(leading), func(i int) error {
+		c := leading[i]
+		definitionScore, definitions := r.matchDefinitions(c)
 		if i >= finalists {
-			continue
+			return nil
 		}
 		c.score += definitionScore * c.prior()
 		c.score *= math.Pow(float64(3+definitions), definitionsPower)
@@ -36,9 +37,10 @@ func (r *ranking) best(limit int) []*candidate {
 		if c.kind == formats.KindSource {
 			c.score += bestTest[c.subject()] * testWeight
 		}
-	}
+		return nil
+	})
 	slices.SortFunc(looked, compareCandidates)
-	return leading[:min(len(leading), limit)]
+	return leading[:min(len(leading), limit)], err
 }
 
 // leading returns the n best of the wanted candidates, the best first.
@@ -73,7 +75,9 @@ func compareCandidates(a, b *candidate) int {
 
 // matchDefinitions notes the file's definition that has most of the query. It returns
 // what the definitions add to the file's score, and how many there are.
-func (r *ranking) matchDefinitions(stems *stemmer, c *candidate) (score float64, count int) {
+func (r *ranking) matchDefinitions(c *candidate) (score float64, count int) {
+	stems := stemmers.Get().(*stemmer)
+	defer stemmers.Put(stems)
 	var (
 		best    float64
 		terms   []term
@@ -103,7 +107,7 @@ func (r *ranking) matchDefinitions(stems *stemmer, c *candidate) (score float64,
 func (r *ranking) nameScore(terms []term, wordCount int) float64 {
 	var rarity, matchedWords float64
 	for i, t := range terms {
-		place, ok := r.query.byTerm[t]
+		place, ok := r.query.placeOf(t)
 		if !ok || slices.Contains(terms[:i], t) {
 			continue
 		}

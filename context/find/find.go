@@ -93,7 +93,10 @@ func search(ctx context.Context, view *snapshot.View, query *parsedQuery, opts O
 	if err != nil {
 		return nil, err
 	}
-	best := ranked.best(max(opts.Limit, DefaultLimit))
+	best, err := ranked.best(ctx, max(opts.Limit, DefaultLimit))
+	if err != nil {
+		return nil, err
+	}
 
 	mask := opts.Mask
 	if mask == nil {

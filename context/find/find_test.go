@@ -182,10 +182,24 @@ func TestPastTheLimitTheLeastLikelyFilesAreFoundByPath(t *testing.T) {
 	found := search(t, fsys, "walrus", find.Options{})
 	assert.Equal(t, []string{"top.go"}, pathsOf(found))
 	require.Len(t, found.Diagnostics, 1)
-	assert.Contains(t, found.Diagnostics[0].Cause, "40 MiB of text")
+	assert.Contains(t, found.Diagnostics[0].Cause, "48 MiB of text")
 
 	want := []find.Match{{Path: "deep/er/tusk.go", Line: 1, Name: "sharpen"}}
 	assert.Equal(t, want, search(t, fsys, "sharpen the tusk", find.Options{}).Matches, "its path fits, so it is read")
+}
+
+func TestPastTheLimitOnFiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads 20,000 files")
+	}
+	files := foldertest.Files{"top.go": "walrus", "z/last/other.go": "walrus"}
+	for i := range 20_000 {
+		files[fmt.Sprintf("bulk/%d.go", i)] = ""
+	}
+	found := search(t, files.FS(), "walrus", find.Options{})
+	assert.Equal(t, []string{"top.go"}, pathsOf(found))
+	require.Len(t, found.Diagnostics, 1)
+	assert.Contains(t, found.Diagnostics[0].Cause, "20,000 files")
 }
 
 // stuckFS never finishes opening a source file.

@@ -14,9 +14,10 @@ import (
 func (q *parsedQuery) mentionedIn(files []indexedFile) []string {
 	paths := slices.Clip(q.mentions)
 	for _, file := range files {
-		name := file.name()
-		mayBeCalled := name == file.path || !strings.Contains(name, ".") // spares most files the search
-		if mayBeCalled && slices.ContainsFunc(q.leadWords, file.isCalled) && !slices.Contains(paths, name) {
+		if !file.mayBeOneWord || !slices.ContainsFunc(q.leadWords, file.isCalled) {
+			continue
+		}
+		if name := file.name(); !slices.Contains(paths, name) {
 			paths = append(paths, name)
 		}
 	}

@@ -19,7 +19,8 @@ const (
 type parsedQuery struct {
 	terms     []queryTerm
 	byTerm    map[term]int   // places in terms
-	spellings map[string]int // the same, by an identifier as it was written
+	filter    termFilter     // of the same
+	spellings map[string]int // places in terms, by an identifier as it was written
 	// mentions are what looks like a file's path, the likeliest first.
 	mentions []string
 	// leadWords are the words of the first line, which may name a file such as Makefile.
@@ -127,6 +128,7 @@ func (q *parsedQuery) add(t term, form termForm, inLead bool) int {
 		}
 		place = len(q.terms)
 		q.byTerm[t] = place
+		q.filter.add(t)
 		q.terms = append(q.terms, queryTerm{term: t, form: form})
 	}
 	added := &q.terms[place]
@@ -134,6 +136,14 @@ func (q *parsedQuery) add(t term, form termForm, inLead bool) int {
 	added.form = min(added.form, form)
 	added.inLead = added.inLead || inLead
 	return place
+}
+
+// placeOf returns where a term is in terms, if the query has it.
+func (q *parsedQuery) placeOf(t term) (place int, ok bool) {
+	if q.filter.of(t) != 0 {
+		place, ok = q.byTerm[t]
+	}
+	return place, ok
 }
 
 // weigh returns the weight of the term that a query has at this place.

@@ -7,14 +7,6 @@ import (
 	"github.com/situate-dev/situate/internal/parallel"
 )
 
-// termHit is a term of the query that a file has.
-type termHit struct {
-	place    uint16 // in the query's terms
-	usage    termUsage
-	inName   bool
-	inFolder bool
-}
-
 // candidate is a file that has some of the query.
 type candidate struct {
 	indexedFile
@@ -83,55 +75,6 @@ func (r *ranking) all(yield func(*candidate) bool) {
 			if !yield(&part[i]) {
 				return
 			}
-		}
-	}
-}
-
-// collect finds the candidates in files[from:], and counts those that have each term.
-func (q *parsedQuery) collect(
-	files []indexedFile, from int, mentions map[*listedFile]float64,
-) ([]candidate, []termRarity) {
-	var (
-		candidates = make([]candidate, 0, len(files)-from)
-		counts     = make([]termRarity, len(q.terms))
-		hits       []termHit
-		folder     *listedFolder
-		inFolder   = make([]bool, len(q.terms))
-		inName     = make([]bool, len(q.terms))
-	)
-	for filePlace := from; filePlace < len(files); filePlace++ {
-		file := files[filePlace]
-		if file.folder != folder {
-			folder = file.folder
-			q.mark(inFolder, folder.terms)
-		}
-		q.mark(inName, file.terms)
-		if cap(hits)-len(hits) < len(q.terms) {
-			hits = make([]termHit, 0, 4*maxQueryTerms)
-		}
-		first := len(hits)
-		for place := range q.terms {
-			usage := file.summary.usage(q.terms[place].term)
-			if usage != 0 || inName[place] || inFolder[place] {
-				hit := termHit{uint16(place), usage, inName[place], inFolder[place]}
-				hits = append(hits, hit)
-				counts[place].count(hit)
-			}
-		}
-		if mention := mentions[file.listedFile]; first < len(hits) || mention > 0 {
-			c := candidate{indexedFile: file, place: filePlace, hits: hits[first:], mention: mention}
-			candidates = append(candidates, c)
-		}
-	}
-	return candidates, counts
-}
-
-// mark sets has[place] for just those of the query's terms that are among terms.
-func (q *parsedQuery) mark(has []bool, terms []term) {
-	clear(has)
-	for _, t := range terms {
-		if place, ok := q.byTerm[t]; ok {
-			has[place] = true
 		}
 	}
 }

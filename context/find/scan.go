@@ -6,49 +6,87 @@ import (
 	"slices"
 )
 
-// appendEdges appends where each identifier of a text starts and ends, in pairs. It
-// finds what nextIdentifier would, 64 bytes at a time: with a branch for each byte,
-// this step alone would take longer than reading the files.
-func appendEdges(edges []uint32, text []byte) []uint32 {
-	var before uint64 // 1 if the last block ended inside an identifier
-	// The last block is short, or even empty, so every identifier ends.
-	for at := 0; at <= len(text); at += 64 {
-		block := text[at:]
-		if len(block) < 64 {
-			var padded [64]byte
-			copy(padded[:], block)
-			block = padded[:]
-		}
-		var inside uint64
-		for i := 0; i < 64; i += 8 {
-			inside |= wordBits(binary.LittleEndian.Uint64(block[i:])) << i
-		}
-		changes := inside ^ (inside<<1 | before)
-		before = inside >> 63
+// scannedText is a text with a bit for each of its bytes that is part of an identifier,
+// and one for each line end. The bits give the next of either without a branch for
+// each byte, which would take longer than reading the files.
+type scannedText struct {
+	text              string
+	isWord, isLineEnd bitmap
+}
 
-		first, count := len(edges), bits.OnesCount64(changes)
-		edges = slices.Grow(edges, count)[:first+count]
-		for i := first; i < len(edges); i++ {
-			edges[i] = uint32(at + bits.TrailingZeros64(changes))
-			changes &= changes - 1
+// scan replaces the text, and uses the bitmaps' memory again.
+func (s *scannedText) scan(text string) {
+	const padding = 16 // so that 64 bits can be read from any place in the text
+	size := len(text)/8 + padding
+	isWord, isLineEnd := resized(s.isWord, size), resized(s.isLineEnd, size)
+	s.text, s.isWord, s.isLineEnd = text, isWord, isLineEnd
+
+	table, i := &byteBits, 0
+	for ; len(text) >= 8; i++ {
+		both := table[0][text[0]] | table[1][text[1]] | table[2][text[2]] | table[3][text[3]] |
+			table[4][text[4]] | table[5][text[5]] | table[6][text[6]] | table[7][text[7]]
+		isWord[i], isLineEnd[i] = byte(both), byte(both>>8)
+		text = text[8:]
+	}
+	clear(isWord[i:])
+	clear(isLineEnd[i:])
+	for place := range len(text) {
+		both := table[place][text[place]]
+		isWord[i] |= byte(both)
+		isLineEnd[i] |= byte(both >> 8)
+	}
+}
+
+// byteBits has, for a byte at each of eight places, its bit of isWord and above
+// those its bit of isLineEnd.
+var byteBits = func() (table [8][256]uint32) {
+	for place := range table {
+		for b, isWord := range isWordByte {
+			if isWord {
+				table[place][b] = 1 << place
+			}
+		}
+		table[place]['\n'] = 1 << (8 + place)
+	}
+	return table
+}()
+
+// lines yields each line with its number, and without its "\n".
+func (s *scannedText) lines(yield func(number int, line string) bool) {
+	number, start := 1, 0
+	for block := 0; block < len(s.text); block += 64 {
+		for ends := s.isLineEnd.from(block); ends != 0; ends &= ends - 1 {
+			end := block + bits.TrailingZeros64(ends)
+			if !yield(number, s.text[start:end]) {
+				return
+			}
+			number, start = number+1, end+1
 		}
 	}
-	return edges
+	yield(number, s.text[start:])
 }
 
-// wordBits is isWordByte for eight bytes at once. It returns a bit for each.
-func wordBits(eight uint64) uint64 {
-	const (
-		each    = 0x0101010101010101
-		topBits = 0x80 * each
-	)
-	// Adding 0x80-n to a byte of seven bits sets its top bit if it is at least n.
-	ascii := eight &^ topBits
-	lower := ascii | 0x20*each
-	letters := (lower + (0x80-'a')*each) &^ (lower + (0x7f-'z')*each)
-	digits := (ascii + (0x80-'0')*each) &^ (ascii + (0x7f-'9')*each)
-	underscores := (ascii + (0x80-'_')*each) &^ (ascii + (0x7f-'_')*each)
-	found := (letters | digits | underscores | eight) & topBits
-	// The product has the eight top bits side by side in its highest byte.
-	return found * 0x0002040810204081 >> 56
+// bitmap has a bit for each byte of a text.
+type bitmap []byte
+
+// from returns the bits from a place on, the first lowest: 64 if the place is a
+// multiple of 8, and otherwise at least 57.
+func (b bitmap) from(place int) uint64 {
+	at := uint(place)
+	return binary.LittleEndian.Uint64(b[at/8:at/8+8]) >> (at % 8)
 }
+
+// runAt returns how many bits in a row are set, from a place on.
+func (b bitmap) runAt(place int) (length int) {
+	const step = 56
+	for {
+		run := bits.TrailingZeros64(^b.from(place+length) | 1<<step)
+		length += run
+		if run < step {
+			return length
+		}
+	}
+}
+
+// resized returns a slice of this length, in the memory of old if that has room.
+func resized[S ~[]E, E any](old S, length int) S { return slices.Grow(old[:0], length)[:length] }

@@ -10,7 +10,7 @@ import (
 // compare and weigh it, and it holds in this order:
 //
 //   - three numbers of four bytes: the text's bytes, its identifiers and its terms;
-//   - the terms, sorted, four bytes each: a termUsage, and above it the term;
+//   - the terms, four bytes each: a termUsage, and above it the term;
 //   - the definitions, each a line number, a length and a name.
 //
 // The empty summary is that of a file that was not read.
@@ -18,44 +18,51 @@ type summary string
 
 const summaryHeader = 12
 
-func (s summary) number(at int) int {
-	b := s[at : at+4]
-	return int(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
+// numberAt decodes the four bytes that s starts with.
+func numberAt(s string) uint32 {
+	b := s[:4]
+	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
 }
 
 func (s summary) header(field int) int {
 	if s == "" {
 		return 0
 	}
-	return s.number(4 * field)
+	return int(numberAt(string(s[4*field:])))
 }
 
 func (s summary) textBytes() int   { return s.header(0) }
 func (s summary) identifiers() int { return s.header(1) }
 func (s summary) termCount() int   { return s.header(2) }
 
-func (s summary) termAt(i int) term { return term(s.number(summaryHeader+4*i) >> 8) }
+// termList is the terms of a summary, or the last of them.
+type termList string
 
-// usage returns 0 if the file lacks the term.
-func (s summary) usage(wanted term) termUsage {
-	count := s.termCount()
-	if count == 0 {
-		return 0
+func (s summary) terms() termList {
+	if s == "" {
+		return ""
 	}
-	// Hashes are spread evenly, so a term stands close to where its value says.
-	at := wanted.placeAmong(count)
-	at += wanted.placeAmong(count) - s.termAt(at).placeAmong(count)
-	at = max(0, min(at, count-1))
-	for at > 0 && s.termAt(at) > wanted {
-		at--
+	return termList(s[summaryHeader:][:4*s.termCount()])
+}
+
+func (l termList) first() term           { return term(numberAt(string(l)) >> 8) }
+func (l termList) firstUsage() termUsage { return termUsage(l[0]) }
+func (l termList) rest() termList        { return l[4:] }
+
+// skipTo drops the first terms, up to one that passes the filter. It is most of
+// a later query's work, so it tries four at a time.
+func (l termList) skipTo(filter *termFilter) termList {
+	for len(l) >= 16 {
+		a, b, c, d := l[:4].first(), l[4:8].first(), l[8:12].first(), l[12:16].first()
+		if filter.of(a)|filter.of(b)|filter.of(c)|filter.of(d) != 0 {
+			break
+		}
+		l = l[16:]
 	}
-	for at < count-1 && s.termAt(at) < wanted {
-		at++
+	for len(l) >= 4 && filter.of(l.first()) == 0 {
+		l = l.rest()
 	}
-	if s.termAt(at) != wanted {
-		return 0
-	}
-	return termUsage(s[summaryHeader+4*at])
+	return l
 }
 
 // definitions yields the line and the name of each definition.
@@ -77,13 +84,13 @@ func (s summary) definitions() iter.Seq2[int, string] {
 }
 
 // appendSummary encodes a summary. Its definitions are from appendDefinition.
-func appendSummary(encoded []byte, textBytes, identifiers int, sorted []termCount, definitions []byte) []byte {
-	for _, number := range []int{textBytes, identifiers, len(sorted)} {
+func appendSummary(encoded []byte, textBytes, identifiers int, terms []termCount, definitions []byte) []byte {
+	for _, number := range []int{textBytes, identifiers, len(terms)} {
 		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(number))
 	}
-	for _, counted := range sorted {
-		usage := usageOfCount(counted.count) | counted.flags
-		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(counted.term)<<8|uint32(usage))
+	for _, counted := range terms {
+		usage := usageOfCount(counted.count()) | counted.flags()
+		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(counted.term())<<8|uint32(usage))
 	}
 	return append(encoded, definitions...)
 }

@@ -13,6 +13,10 @@ import (
 // MaxDigested is how much of a file a [Digest] is given.
 const MaxDigested = 512 << 10
 
+// DigestsInARow is how many files one goroutine of [View.Digests] takes at once.
+// Neighbours share most of their words, which a [Digest] may gain by.
+const DigestsInARow = 32
+
 // Digest makes something smaller of the first bytes of a file. It must not keep head.
 type Digest func(name string, head []byte) string
 
@@ -38,11 +42,14 @@ func (v *View) Digests(ctx context.Context, names []string, digest Digest) ([]Di
 	s.mu.Unlock()
 
 	results := make([]Digested, len(names))
-	err := parallel.Each(ctx, len(names), func(i int) error {
-		if _, err := sources[i].update(ctx, s); err != nil {
-			return err
+	rows := (len(names) + DigestsInARow - 1) / DigestsInARow
+	err := parallel.Each(ctx, rows, func(row int) error {
+		for i := row * DigestsInARow; i < min(len(names), (row+1)*DigestsInARow); i++ {
+			if _, err := sources[i].update(ctx, s); err != nil {
+				return err
+			}
+			results[i] = Digested{sources[i].content.data, sources[i].content.err}
 		}
-		results[i] = Digested{sources[i].content.data, sources[i].content.err}
 		return nil
 	})
 	return results, err

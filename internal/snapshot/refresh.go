@@ -76,8 +76,7 @@ func (s *Snapshot) refresh(ctx context.Context, call *Call) error {
 	events, lost := s.watcher.collect(s)
 	s.unchecked = append(s.unchecked, events...)
 	s.recheckAll = s.recheckAll || lost
-	// Watches cost more than one turn gains from them.
-	if !s.watching && s.reads > 0 && s.canWatch() {
+	if !s.watching && s.wantsWatches && s.canWatch() {
 		if err := s.startWatching(ctx); err != nil {
 			return err
 		}
@@ -179,6 +178,9 @@ func (src *pathSource) depth() int {
 // all of them.
 func (s *Snapshot) gatherPolls(all bool) []poll {
 	var top, inside []poll
+	if all || !s.watching {
+		inside = make([]poll, 0, len(s.ordered))
+	}
 	for _, src := range s.ordered {
 		switch watched := src.watch != noWatch && !all; {
 		case src.stale || src.covered:

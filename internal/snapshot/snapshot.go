@@ -38,11 +38,12 @@ type Snapshot struct {
 	markChanges markChanges
 	polls       []poll
 	watching    bool
-	reads       int
-	largestRead int64 // the most bytes that one Read has added
-	unchecked   []watchEvent
-	recheckAll  bool
-	outside     outsideWatches
+	// wantsWatches is false at first, since watches cost more than one Read gains from them.
+	wantsWatches bool
+	largestRead  int64 // the most bytes that one Read has added
+	unchecked    []watchEvent
+	recheckAll   bool
+	outside      outsideWatches
 
 	// Shared by the goroutines of the running Read.
 	pollsOutdated atomic.Bool
@@ -69,6 +70,14 @@ type quietState struct {
 func New(dir string, watcher *Watcher) *Snapshot {
 	s := &Snapshot{dir: dir, watcher: watcher, readLock: make(chan struct{}, 1)}
 	s.forget()
+	return s
+}
+
+// NewWatched is [New] for a folder that is sure to be read again. It sets the watches
+// in the first Read, so that the second is as quick as the rest.
+func NewWatched(dir string, watcher *Watcher) *Snapshot {
+	s := New(dir, watcher)
+	s.wantsWatches = true
 	return s
 }
 
@@ -122,7 +131,7 @@ func (c *Call) Read(ctx context.Context, s *Snapshot, use func(*View) error) (Ve
 	before := s.Size()
 	err = use(&View{snapshot: s})
 	s.largestRead = max(s.largestRead, s.Size()-before)
-	s.reads++
+	s.wantsWatches = true
 	s.publishQuietState()
 	c.remember(s.quiet.Load(), nil)
 	return s.version, err

@@ -83,6 +83,20 @@ func TestOnlyWhatAChangeReachesIsRedone(t *testing.T) {
 	})
 }
 
+func TestAWatchedSnapshotIsWatchedFromItsFirstRead(t *testing.T) {
+	watcher := NewWatcher(0)
+	if watcher == nil {
+		t.Skip("this system has no watches")
+	}
+	dir := files{"a/rule": "one"}.Dir(t)
+	p := newProbe(t, dir, "a/rule", watcher)
+	p.Snapshot = NewWatched(dir, watcher)
+	assert.Equal(t, "one", p.text())
+	assert.True(t, p.current())
+	files{"a/rule": "two"}.Write(t, dir)
+	assert.Equal(t, "two", p.text())
+}
+
 func TestACancelledResultIsNotKept(t *testing.T) {
 	s := New(t.TempDir(), nil)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -29,7 +29,7 @@ type sourceKey struct {
 type pathContent struct {
 	listing Listing
 	data    string
-	stamp   Stamp // unread sources only
+	stamp   *Stamp // unread sources only; a pointer, since the others are many
 	err     error
 
 	// Outside sources only.
@@ -38,8 +38,15 @@ type pathContent struct {
 	resolved string // the path after links of a file that was followed
 }
 
+func (c *pathContent) stampOrNone() Stamp {
+	if c.stamp == nil {
+		return Stamp{}
+	}
+	return *c.stamp
+}
+
 func (c *pathContent) equal(other *pathContent) bool {
-	return c.data == other.data && c.kind == other.kind && c.stamp == other.stamp &&
+	return c.data == other.data && c.kind == other.kind && c.stampOrNone() == other.stampOrNone() &&
 		c.owner == other.owner && c.resolved == other.resolved &&
 		slices.Equal(c.listing.parts, other.listing.parts) && fmt.Sprint(c.err) == fmt.Sprint(other.err)
 }
@@ -174,7 +181,7 @@ func (s *Snapshot) read(ctx context.Context, src *pathSource) (*pathContent, Sta
 		fresh.data, stamp, err = s.readDigest(key.path)
 	case unread:
 		stamp = s.origin.stat(key.path)
-		fresh.stamp = stamp
+		fresh.stamp = new(stamp)
 	case Link:
 		stamp = s.origin.stat(key.path)
 		fresh.data, err = s.origin.readLink(key.path)

@@ -76,7 +76,7 @@ func (v *View) Work() int {
 // Stamp returns the stamp of a file on disk, which it neither reads nor keeps.
 func (v *View) Stamp(ctx context.Context, name string) Stamp {
 	found, _ := v.look(ctx, unread, name)
-	return found.stamp
+	return found.stampOrNone()
 }
 
 // ReadLink returns a link's target, with slashes. An absolute target inside a

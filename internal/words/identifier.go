@@ -11,23 +11,35 @@ import (
 // "Header2". A digit stays with the letters before it, as in "utf8" and "sha256".
 func Parts(identifier string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		start, previous := 0, '_'
-		for at, r := range identifier {
-			if r == '_' || startsPart(previous, r, identifier[at:]) {
-				if start < at && !yield(identifier[start:at]) {
-					return
-				}
-				start = at
+		for rest := identifier; rest != ""; {
+			if rest[0] == '_' {
+				rest = rest[1:]
+				continue
 			}
-			if r == '_' {
-				start++
+			length := partLength(rest)
+			if !yield(rest[:length]) {
+				return
 			}
-			previous = r
-		}
-		if start < len(identifier) {
-			yield(identifier[start:])
+			rest = rest[length:]
 		}
 	}
+}
+
+// partLength returns the bytes of the word that an identifier starts with.
+func partLength(identifier string) int {
+	previous, at := utf8.DecodeRuneInString(identifier)
+	for at < len(identifier) {
+		if b := identifier[at]; 'a' <= b && b <= 'z' { // as most are, which spares them the rest
+			previous, at = rune(b), at+1
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(identifier[at:])
+		if r == '_' || startsPart(previous, r, identifier[at:]) {
+			break
+		}
+		previous, at = r, at+size
+	}
+	return at
 }
 
 // startsPart reports whether r, the first character of rest, begins a new word.

@@ -72,6 +72,7 @@ type Finder struct {
 func NewFinder(prefixes []string, afterPrefix string, find FindFunc) *Finder {
 	f := &Finder{find: find}
 	grams := gramTable(f.grams[:])
+	clear(grams) // a new page that is read before it is written costs two faults
 	for _, prefix := range prefixes {
 		f.firstByte[prefix[0]] = true
 		if len(prefix) >= gramSize {

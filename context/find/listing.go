@@ -1,11 +1,13 @@
 package find
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/formats"
 	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/internal/walk"
 )
 
 // listedFolder is what the search knows of a folder from its listing.
@@ -22,6 +24,8 @@ type listedFile struct {
 	worth     float32
 	wordCount uint8
 	kind      formats.FileKind
+	// mayBeOneWord is true of the few files that a query could name without an extension.
+	mayBeOneWord bool
 }
 
 // newListedFolder leaves out the credentials files.
@@ -32,7 +36,8 @@ func newListedFolder(dir string, names []string) *listedFolder {
 	terms, _ := stems.appendPhrase(nil, dir)
 	folder.terms = distinct(terms)
 	// "core/mul" and "core.mul" have the folder's last word before the file's first.
-	folderWords := stems.appendWords(nil, dir[strings.LastIndexAny(dir, "/.- ")+1:])
+	folderWords, wordCount := stems.appendTerms(nil, dir[strings.LastIndexAny(dir, "/.- ")+1:])
+	folderWords = folderWords[:wordCount]
 	inDotFolder := dir != "." && strings.Contains("/"+dir, "/.")
 
 	for _, name := range names {
@@ -40,12 +45,12 @@ func newListedFolder(dir string, names []string) *listedFolder {
 		if formats.IsCredentials(file.path) {
 			continue
 		}
+		file.mayBeOneWord = dir == "." || !strings.Contains(name, ".")
 		file.kind = formats.KindOfPath(file.path)
 		file.worth = float32(worthOf(file.kind))
 		if inDotFolder {
 			file.worth *= dotFolderWorth
 		}
-		var wordCount int
 		terms, wordCount = stems.appendPhrase(terms[:0], withoutExtension(name))
 		if wordCount > 0 && len(folderWords) > 0 {
 			terms = append(terms, folderWords[len(folderWords)-1].followedBy(terms[0]))
@@ -86,4 +91,37 @@ func distinct(terms []term) []term {
 type indexedFile struct {
 	*listedFile
 	summary summary
+}
+
+// folderLister is the walk's visitor.
+type folderLister struct{}
+
+func (folderLister) Visit(part *walk.Sieve) *listedFolder {
+	var names []string
+	for name, kind := range part.All() {
+		if kind == snapshot.Regular && !part.Hides(name, kind) {
+			names = append(names, name)
+		}
+	}
+	dir := part.Dir()
+	return newListedFolder(dir, names)
+}
+
+func (folderLister) Merge(parts []*listedFolder) (*listedFolder, int) {
+	const bytesPerFile = 96
+	whole, bytes := new(listedFolder), 0
+	for _, part := range parts {
+		whole.terms = part.terms
+		whole.files = append(whole.files, part.files...)
+	}
+	slices.SortFunc(whole.files, func(a, b listedFile) int { return cmp.Compare(a.path, b.path) })
+	for i := range whole.files {
+		whole.files[i].folder = whole
+		bytes += bytesPerFile + len(whole.files[i].path)
+	}
+	return whole, bytes
+}
+
+func (folderLister) Equal(old, fresh *listedFolder) bool {
+	return slices.EqualFunc(old.files, fresh.files, func(a, b listedFile) bool { return a.path == b.path })
 }
