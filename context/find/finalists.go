@@ -107,7 +107,7 @@ func (r *ranking) matchDefinitions(c *candidate) (score float64, count int) {
 func (r *ranking) nameScore(terms []term, wordCount int) float64 {
 	var rarity, matchedWords float64
 	for i, t := range terms {
-		place, ok := r.query.placeOf(t)
+		place, ok := r.query.places.of(t)
 		if !ok || slices.Contains(terms[:i], t) {
 			continue
 		}

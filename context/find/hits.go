@@ -38,8 +38,8 @@ func (q *parsedQuery) appendHits(hits []termHit, file indexedFile) []termHit {
 	first := len(hits)
 	// To look at all of a file's terms is quicker than to search them for each of even
 	// a few words, and it takes hardly longer for a whole bug report.
-	for list := file.summary.terms().skipTo(&q.filter); list != ""; list = list.rest().skipTo(&q.filter) {
-		if place, ok := q.byTerm[list.first()]; ok {
+	for list := q.places.skipOthers(file.summary.terms()); list != ""; list = q.places.skipOthers(list.rest()) {
+		if place, ok := q.places.of(list.first()); ok {
 			hits = append(hits, termHit{place: uint16(place), usage: list.firstUsage()})
 		}
 	}
@@ -53,12 +53,12 @@ func (q *parsedQuery) appendHits(hits []termHit, file indexedFile) []termHit {
 		return &hits[len(hits)-1]
 	}
 	for _, t := range file.terms {
-		if place, ok := q.placeOf(t); ok {
+		if place, ok := q.places.of(t); ok {
 			hitOf(place).inName = true
 		}
 	}
 	for _, t := range file.folder.terms {
-		if place, ok := q.placeOf(t); ok {
+		if place, ok := q.places.of(t); ok {
 			hitOf(place).inFolder = true
 		}
 	}

@@ -46,10 +46,15 @@ func mentionsOf(paths []string, files []indexedFile) map[*listedFile]float64 {
 		return nil
 	}
 	byName := map[string][]*listedFile{}
+	var mayBeWanted [256]bool // spares most files the search
 	for _, mentioned := range paths {
 		byName[strings.ToLower(path.Base(mentioned))] = nil
+		mayBeWanted[hashOfName(path.Base(mentioned))] = true
 	}
 	for _, file := range files {
+		if !mayBeWanted[file.nameHash] {
+			continue
+		}
 		name := strings.ToLower(file.name())
 		if namesakes, wanted := byName[name]; wanted {
 			byName[name] = append(namesakes, file.listedFile)

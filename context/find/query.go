@@ -18,9 +18,8 @@ const (
 // parsedQuery is a task's text, taken apart.
 type parsedQuery struct {
 	terms     []queryTerm
-	byTerm    map[term]int   // places in terms
-	filter    termFilter     // of the same
-	spellings map[string]int // places in terms, by an identifier as it was written
+	places    termPlaces     // in terms
+	spellings map[string]int // the same, by an identifier as it was written
 	// mentions are what looks like a file's path, the likeliest first.
 	mentions []string
 	// leadWords are the words of the first line, which may name a file such as Makefile.
@@ -54,7 +53,7 @@ func parseQuery(text string) *parsedQuery {
 		text = text[:maxQueryBytes/2] + "\n" + text[len(text)-maxQueryBytes/2:]
 	}
 	text = strings.TrimSpace(withoutComments(text))
-	q := &parsedQuery{byTerm: map[term]int{}, spellings: map[string]int{}, mentions: mentionedPaths(text)}
+	q := &parsedQuery{spellings: map[string]int{}, mentions: mentionedPaths(text)}
 	leadEnd := strings.IndexByte(text+"\n", '\n')
 
 	var (
@@ -121,14 +120,13 @@ func (q *parsedQuery) addIdentifier(terms []term, wordCount int, inLead bool) (p
 
 // add returns the term's place, or -1 if the query has too many.
 func (q *parsedQuery) add(t term, form termForm, inLead bool) int {
-	place, known := q.byTerm[t]
+	place, known := q.places.of(t)
 	if !known {
 		if len(q.terms) == maxQueryTerms {
 			return -1
 		}
 		place = len(q.terms)
-		q.byTerm[t] = place
-		q.filter.add(t)
+		q.places.add(t)
 		q.terms = append(q.terms, queryTerm{term: t, form: form})
 	}
 	added := &q.terms[place]
@@ -136,14 +134,6 @@ func (q *parsedQuery) add(t term, form termForm, inLead bool) int {
 	added.form = min(added.form, form)
 	added.inLead = added.inLead || inLead
 	return place
-}
-
-// placeOf returns where a term is in terms, if the query has it.
-func (q *parsedQuery) placeOf(t term) (place int, ok bool) {
-	if q.filter.of(t) != 0 {
-		place, ok = q.byTerm[t]
-	}
-	return place, ok
 }
 
 // weigh returns the weight of the term that a query has at this place.

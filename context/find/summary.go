@@ -49,22 +49,6 @@ func (l termList) first() term           { return term(numberAt(string(l)) >> 8)
 func (l termList) firstUsage() termUsage { return termUsage(l[0]) }
 func (l termList) rest() termList        { return l[4:] }
 
-// skipTo drops the first terms, up to one that passes the filter. It is most of
-// a later query's work, so it tries four at a time.
-func (l termList) skipTo(filter *termFilter) termList {
-	for len(l) >= 16 {
-		a, b, c, d := l[:4].first(), l[4:8].first(), l[8:12].first(), l[12:16].first()
-		if filter.of(a)|filter.of(b)|filter.of(c)|filter.of(d) != 0 {
-			break
-		}
-		l = l[16:]
-	}
-	for len(l) >= 4 && filter.of(l.first()) == 0 {
-		l = l.rest()
-	}
-	return l
-}
-
 // definitions yields the line and the name of each definition.
 func (s summary) definitions() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {

@@ -12,14 +12,6 @@ type term uint32
 // another, but that happens to few, and it only adds one weak match.
 const termBits = 24
 
-// termFilter tells quickly of most terms that a set lacks them.
-type termFilter [1 << 14]uint8
-
-func (f *termFilter) add(t term) { f[t%term(len(f))] = 1 }
-
-// of returns 0 if the set lacks t, and 1 if it may have it.
-func (f *termFilter) of(t term) uint8 { return f[t%term(len(f))] }
-
 // The 64-bit FNV-1a hash.
 const (
 	hashStart = 14695981039346656037
