@@ -107,11 +107,15 @@ func TestProseInAnyScriptAndEncoding(t *testing.T) {
 		"2024/b.md":  "# 旅行\n\n数据库的备份在周一。\n",
 		"2024/c.txt": "\xff\xfeh\x00o\x00l\x00i\x00d\x00a\x00y\x00",
 		"2024/d.md":  "Nothing here.\n",
+		"2024/e.md":  "# Old\r\r## Garden\rRoses.\r",
+		"2024/f.txt": strings.Repeat("tulips ", 2000) + "\x00",
 	}
 	for query, want := range map[string]find.Match{
 		"reunion about cafe": {Path: "2024/a.md", Line: 1, Name: "Réunion budget"},
 		"数据库备份":              {Path: "2024/b.md"},
 		"holidays":           {Path: "2024/c.txt"},
+		"garden":             {Path: "2024/e.md", Line: 3, Name: "Garden"},
+		"tulip":              {Path: "2024/f.txt"},
 	} {
 		assert.Equal(t, []find.Match{want}, search(t, notes.FS(), query, find.Options{}).Matches, query)
 	}

@@ -40,7 +40,7 @@ func (q *parsedQuery) appendHits(hits []termHit, file indexedFile) []termHit {
 	// a few words, and it takes hardly longer for a whole bug report.
 	for list := q.places.skipOthers(file.summary.terms()); list != ""; list = q.places.skipOthers(list.rest()) {
 		if place, ok := q.places.of(list.first()); ok {
-			hits = append(hits, termHit{place: uint16(place), usage: list.firstUsage()})
+			hits = append(hits, termHit{place: uint16(place), usage: file.summary.usageOfFirst(list)})
 		}
 	}
 	hitOf := func(place int) *termHit {

@@ -32,14 +32,14 @@ func (p *termPlaces) slot(at term) *uint16 { return &p.slots[at%term(len(p.slots
 // skipOthers drops a list's first terms, up to one that may have a place. It is most
 // of a later query's work, so it tries four at a time.
 func (p *termPlaces) skipOthers(list termList) termList {
-	for len(list) >= 16 {
-		a, b, c, d := list[:4].first(), list[4:8].first(), list[8:12].first(), list[12:16].first()
+	for len(list) >= 4*termBytes {
+		a, b, c, d := list.lowBitsAt(0), list.lowBitsAt(1), list.lowBitsAt(2), list.lowBitsAt(3)
 		if *p.slot(a)|*p.slot(b)|*p.slot(c)|*p.slot(d) != 0 {
 			break
 		}
-		list = list[16:]
+		list = list[4*termBytes:]
 	}
-	for len(list) >= 4 && *p.slot(list.first()) == 0 {
+	for len(list) >= termBytes && *p.slot(list.lowBitsAt(0)) == 0 {
 		list = list.rest()
 	}
 	return list

@@ -17,7 +17,7 @@ type summarizer struct {
 	counts      termCounter
 	nameTerms   []term
 	definitions []byte
-	encoded     []byte
+	encoder     summaryEncoder
 }
 
 var summarizers = sync.Pool{New: func() any { return &summarizer{cache: newTermCache()} }}
@@ -27,29 +27,35 @@ const maxTermsInFile = 1 << 16
 
 // summarize returns the summary of a file's first bytes, and keeps none of them.
 func summarize(name string, head []byte) string {
+	s := summarizers.Get().(*summarizer)
+	stems := stemmers.Get().(*stemmer)
+	s.scanned.scan(textOf(head))
+	identifiers := s.countTerms(stems)
+	s.markDefinitions(stems, definitionsIn(name, &s.scanned))
+	terms := s.counts.take()
+	terms = terms[:min(len(terms), maxTermsInFile)]
+	made := s.encoder.encode(len(head), identifiers, terms, s.definitions)
+	// Not deferred, since after a panic they would hold half of this file's counts.
+	stemmers.Put(stems)
+	summarizers.Put(s)
+	return string(made)
+}
+
+// textOf returns "" for a binary file that its name did not give away. The text may share head's memory.
+func textOf(head []byte) string {
 	// Not a copy, which would make garbage of every byte that is read.
 	text := unsafe.String(unsafe.SliceData(head), len(head))
 	if plain.IsUTF16(text) {
 		text = plain.Decode(text)
 	}
-	if strings.IndexByte(text, 0) >= 0 { // a binary file that its name did not give away
-		text = ""
+	const lookedAt = 8000 // as git does, so a later NUL in a string does not hide a source file
+	if strings.Contains(text[:min(len(text), lookedAt)], "\x00") {
+		return ""
 	}
-	text = strings.TrimPrefix(text, plain.Mark)
-
-	s := summarizers.Get().(*summarizer)
-	stems := stemmers.Get().(*stemmer)
-	s.scanned.scan(text)
-	identifiers := s.countTerms(stems)
-	s.markDefinitions(stems, definitionsIn(name, &s.scanned))
-	terms := s.counts.take()
-	terms = terms[:min(len(terms), maxTermsInFile)]
-	s.encoded = appendSummary(s.encoded[:0], len(head), identifiers, terms, s.definitions)
-	made := string(s.encoded)
-	// Not deferred, since after a panic they would hold half of this file's counts.
-	stemmers.Put(stems)
-	summarizers.Put(s)
-	return made
+	if !strings.Contains(text, "\n") { // its lines may end in CR alone
+		text = plain.LF(text)
+	}
+	return strings.TrimPrefix(text, plain.Mark)
 }
 
 // countTerms counts the terms of the text, and returns how many of its identifiers have any.

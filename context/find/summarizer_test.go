@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,7 +35,7 @@ func requirePlainCounts(t *testing.T, text string, made summary) {
 	t.Helper()
 	counts := map[term]termUsage{}
 	for list := made.terms(); list != ""; list = list.rest() {
-		counts[list.first()] = list.firstUsage() & countBits
+		counts[list.first()] = made.usageOfFirst(list) & countBits
 	}
 	wantCounts, wantIdentifiers := countPlainly(text)
 	require.Equal(t, wantCounts, counts)
@@ -58,8 +57,8 @@ func FuzzSummary(f *testing.F) {
 		f.Add(strings.Repeat(" ", length) + "a\nab\n" + strings.Repeat("x", length) + "\nfunc last")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.ContainsRune(text, 0) || !utf8.ValidString(text[:min(len(text), 1)]) {
-			t.Skip("not text, or not UTF-8")
+		if textOf([]byte(text)) != text {
+			t.Skip("not plain text")
 		}
 		lines := strings.Split(text, "\n")
 		for _, name := range []string{"a.go", "a.md"} {

@@ -9,31 +9,33 @@ import (
 // summary is what is kept of a file's text. It is one string, so that a snapshot can
 // compare and weigh it, and it holds in this order:
 //
-//   - three numbers of four bytes: the text's bytes, its identifiers and its terms;
-//   - the terms, four bytes each: a termUsage, and above it the term;
+//   - four numbers of four bytes: the text's bytes, its identifiers, its terms and its usages;
+//   - the terms, three bytes each;
+//   - a termUsage for each of the first terms. The rest, about half, are usedOnce;
 //   - the definitions, each a line number, a length and a name.
 //
 // The empty summary is that of a file that was not read.
 type summary string
 
-const summaryHeader = 12
-
-// numberAt decodes the four bytes that s starts with.
-func numberAt(s string) uint32 {
-	b := s[:4]
-	return uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24
-}
+const (
+	summaryHeader = 16
+	termBytes     = termBits / 8
+)
 
 func (s summary) header(field int) int {
 	if s == "" {
 		return 0
 	}
-	return int(numberAt(string(s[4*field:])))
+	b := s[4*field:][:4]
+	return int(uint32(b[0]) | uint32(b[1])<<8 | uint32(b[2])<<16 | uint32(b[3])<<24)
 }
 
 func (s summary) textBytes() int   { return s.header(0) }
 func (s summary) identifiers() int { return s.header(1) }
 func (s summary) termCount() int   { return s.header(2) }
+func (s summary) usageCount() int  { return s.header(3) }
+
+func (s summary) usagesStart() int { return summaryHeader + termBytes*s.termCount() }
 
 // termList is the terms of a summary, or the last of them.
 type termList string
@@ -42,12 +44,24 @@ func (s summary) terms() termList {
 	if s == "" {
 		return ""
 	}
-	return termList(s[summaryHeader:][:4*s.termCount()])
+	return termList(s[summaryHeader:s.usagesStart()])
 }
 
-func (l termList) first() term           { return term(numberAt(string(l)) >> 8) }
-func (l termList) firstUsage() termUsage { return termUsage(l[0]) }
-func (l termList) rest() termList        { return l[4:] }
+func (l termList) first() term    { return term(l[0]) | term(l[1])<<8 | term(l[2])<<16 }
+func (l termList) rest() termList { return l[termBytes:] }
+
+// lowBitsAt returns two of the three bytes of a term, which is one load.
+func (l termList) lowBitsAt(i int) term {
+	return term(uint16(l[termBytes*i]) | uint16(l[termBytes*i+1])<<8)
+}
+
+// usageOfFirst takes what is left of s.terms().
+func (s summary) usageOfFirst(list termList) termUsage {
+	if i := s.termCount() - len(list)/termBytes; i < s.usageCount() {
+		return termUsage(s[s.usagesStart()+i])
+	}
+	return usedOnce
+}
 
 // definitions yields the line and the name of each definition.
 func (s summary) definitions() iter.Seq2[int, string] {
@@ -55,7 +69,7 @@ func (s summary) definitions() iter.Seq2[int, string] {
 		if s == "" {
 			return
 		}
-		for rest := string(s[summaryHeader+4*s.termCount():]); rest != ""; {
+		for rest := string(s[s.usagesStart()+s.usageCount():]); rest != ""; {
 			line, size := binary.Uvarint([]byte(rest[:min(len(rest), binary.MaxVarintLen32)]))
 			start := size + 1
 			end := start + int(rest[size])
@@ -67,16 +81,44 @@ func (s summary) definitions() iter.Seq2[int, string] {
 	}
 }
 
-// appendSummary encodes a summary. Its definitions are from appendDefinition.
-func appendSummary(encoded []byte, textBytes, identifiers int, terms []termCount, definitions []byte) []byte {
-	for _, number := range []int{textBytes, identifiers, len(terms)} {
+// summaryEncoder encodes summaries, one after another, in the same memory.
+type summaryEncoder struct {
+	withUsage, usedOnce []term
+	usages              []byte
+	encoded             []byte
+}
+
+// encode takes definitions from appendDefinition.
+func (e *summaryEncoder) encode(textBytes, identifiers int, terms []termCount, definitions []byte) summary {
+	e.withUsage = resized(e.withUsage, len(terms))
+	e.usedOnce = resized(e.usedOnce, len(terms))
+	e.usages = resized(e.usages, len(terms))
+	withUsage, once, usages := e.withUsage, e.usedOnce, e.usages
+	n := 0 // of the terms with a usage
+	for i, counted := range terms {
+		usage := usageOfCount(counted.count()) | counted.flags()
+		// Written to both lists and kept in one, which spares a branch.
+		withUsage[n], usages[n], once[i-n] = counted.term(), byte(usage), counted.term()
+		if usage != usedOnce {
+			n++
+		}
+	}
+	encoded := e.encoded[:0]
+	for _, number := range []int{textBytes, identifiers, len(terms), n} {
 		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(number))
 	}
-	for _, counted := range terms {
-		usage := usageOfCount(counted.count()) | counted.flags()
-		encoded = binary.LittleEndian.AppendUint32(encoded, uint32(counted.term())<<8|uint32(usage))
+	encoded = appendTermList(encoded, withUsage[:n])
+	encoded = appendTermList(encoded, once[:len(terms)-n])
+	encoded = append(encoded, usages[:n]...)
+	e.encoded = append(encoded, definitions...)
+	return summary(e.encoded)
+}
+
+func appendTermList(encoded []byte, terms []term) []byte {
+	for _, t := range terms {
+		encoded = append(encoded, byte(t), byte(t>>8), byte(t>>16))
 	}
-	return append(encoded, definitions...)
+	return encoded
 }
 
 func appendDefinition(encoded []byte, line int, name string) []byte {
@@ -89,6 +131,7 @@ func appendDefinition(encoded []byte, line int, name string) []byte {
 type termUsage uint8
 
 const (
+	usedOnce     termUsage = 1
 	countBits    termUsage = 0x3f // see usageOfCount
 	inDefinition termUsage = 0x40 // a defined name has it
 	isDefinition termUsage = 0x80 // it is a whole defined name
