@@ -110,8 +110,9 @@ func (e *summaryEncoder) encode(textBytes, identifiers int, terms []termCount, d
 	encoded = appendTermList(encoded, withUsage[:n])
 	encoded = appendTermList(encoded, once[:len(terms)-n])
 	encoded = append(encoded, usages[:n]...)
-	e.encoded = append(encoded, definitions...)
-	return summary(e.encoded)
+	encoded = append(encoded, definitions...)
+	e.encoded = encoded
+	return summary(encoded)
 }
 
 func appendTermList(encoded []byte, terms []term) []byte {
