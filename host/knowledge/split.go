@@ -13,8 +13,6 @@ import (
 const (
 	// passageBytes is about 400 tokens of English: several fit in one recall.
 	passageBytes = 1600
-	// headingBytes is the length past which a line is no heading.
-	headingBytes = 200
 	// maxSections is how many a file may have before it is split by size alone.
 	maxSections = 50_000
 )
@@ -60,73 +58,23 @@ func findSections(document string) []part {
 	var (
 		sections = []part{{}}
 		trail    [6]string
-		fence    text.Fence
-		hasBody  bool
-		level    int // of the last heading
-		// The line before, if it could be a heading that is yet to be underlined.
-		title         string
-		titleAt       int
-		hadBodyBefore bool
-		afterText     bool
+		last     text.Heading
 	)
-	open := func(at, depth int, name string) {
-		if hasBody || depth <= level {
-			sections = append(sections, part{start: at})
-		}
-		clear(trail[depth-1:])
-		trail[depth-1], level, hasBody = name, depth, false
-		headings := slices.DeleteFunc(slices.Clone(trail[:]), func(s string) bool { return s == "" })
-		sections[len(sections)-1].heading = strings.Join(headings, " > ")
-	}
 	body := frontmatter.Parse(document).Body
-	at := len(document) - len(body)
-	for line := range strings.Lines(body) {
-		trimmed, previous, wasText := strings.TrimSpace(line), title, afterText
-		indented := strings.HasPrefix(line, "    ") || strings.HasPrefix(line, "\t")
-		title, afterText = "", false
-		switch depth, name := atxHeading(trimmed); {
-		case trimmed == "":
-		case fence != "":
-			fence = fence.After(trimmed)
-		case text.FenceAt(trimmed) != "":
-			fence, hasBody = text.FenceAt(trimmed), true
-		case depth > 0 && !indented:
-			open(at, depth, name)
-		case previous != "" && underline(trimmed) > 0:
-			hasBody = hadBodyBefore
-			open(titleAt, underline(trimmed), previous)
-		default:
-			if !wasText && !indented && len(trimmed) <= headingBytes {
-				title, titleAt, hadBodyBefore = trimmed, at, hasBody
-			}
-			hasBody, afterText = true, true
+	for heading := range text.Headings(body) {
+		afterText := strings.TrimSpace(body[last.End:heading.Start]) != ""
+		if afterText || heading.Depth <= last.Depth {
+			sections = append(sections, part{start: len(document) - len(body) + heading.Start})
 		}
-		if at += len(line); len(sections) > maxSections {
+		clear(trail[heading.Depth-1:])
+		trail[heading.Depth-1], last = heading.Name, heading
+		names := slices.DeleteFunc(slices.Clone(trail[:]), func(s string) bool { return s == "" })
+		sections[len(sections)-1].heading = strings.Join(names, " > ")
+		if len(sections) > maxSections {
 			break
 		}
 	}
 	return sections
-}
-
-// atxHeading reads a line such as "## Name". The depth of any other is 0.
-func atxHeading(line string) (depth int, name string) {
-	name = strings.TrimLeft(line, "#")
-	depth = len(line) - len(name)
-	if depth > 6 || len(line) > headingBytes || name == "" || name[0] != ' ' && name[0] != '\t' {
-		return 0, ""
-	}
-	if open := strings.TrimRight(name, "#"); strings.HasSuffix(open, " ") {
-		name = open
-	}
-	return depth, strings.TrimSpace(name)
-}
-
-// underline returns the depth of the heading that line would underline, or 0.
-func underline(line string) int {
-	if len(line) < 2 || strings.Trim(line, line[:1]) != "" {
-		return 0
-	}
-	return strings.IndexByte("=-", line[0]) + 1
 }
 
 // firstPiece returns as much of text as a passage takes, up to the best break.
