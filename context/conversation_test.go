@@ -325,6 +325,7 @@ function renderBasket() {}
 	news := newsOf(t, c)
 	assert.Contains(t, news, "- api/invoice.go: PrintInvoice")
 	assert.NotContains(t, news, "discount.go")
+	assert.Contains(t, news, "Best first. Those that were suggested before are left out, even if they fit better.\n")
 	assert.NotContains(t, news, "no longer in force")
 	assert.NotContains(t, news, "replaces its earlier version", "the first list still stands")
 	assert.NotContains(t, news, "Version every route.", "the rules wait until the agent turns to a file")

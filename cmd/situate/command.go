@@ -156,6 +156,8 @@ func parseAnywhere(flags *flag.FlagSet, args []string) (operands []string, err e
 	for {
 		if err := flags.Parse(args); errors.Is(err, flag.ErrHelp) {
 			return nil, err
+		} else if err != nil && slices.ContainsFunc(args, isTextWithADash) {
+			return nil, usageError(err.Error() + "\nput -- before text that starts with a dash")
 		} else if err != nil {
 			return nil, usageError(err.Error())
 		}
@@ -166,6 +168,12 @@ func parseAnywhere(flags *flag.FlagSet, args []string) (operands []string, err e
 		}
 		operands, args = append(operands, rest[0]), rest[1:]
 	}
+}
+
+// isTextWithADash is true of an argument such as "--- FAIL: TestX", which no one means as a flag.
+func isTextWithADash(arg string) bool {
+	name, _, _ := strings.Cut(arg, "=")
+	return strings.HasPrefix(name, "-") && strings.Contains(name, " ")
 }
 
 func (cmd command) checkCount(n int) error {

@@ -6,15 +6,16 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/formats"
+	"github.com/situate-dev/situate/internal/text"
 )
 
 // definitionsIn yields the line and the name of what a file defines.
-func definitionsIn(name string, text *scannedText) iter.Seq2[int, string] {
+func definitionsIn(name string, scanned *scannedText) iter.Seq2[int, string] {
 	switch formats.KindOfName(path.Base(name)) {
 	case formats.KindSource, formats.KindTest, formats.KindExample:
-		return codeDefinitions(text)
+		return codeDefinitions(scanned)
 	case formats.KindDocs:
-		return headings(text)
+		return headings(scanned.text)
 	}
 	return func(func(int, string) bool) {}
 }
@@ -32,20 +33,12 @@ func codeDefinitions(source *scannedText) iter.Seq2[int, string] {
 }
 
 // headings is codeDefinitions for Markdown, whose sections are what it defines.
-func headings(document *scannedText) iter.Seq2[int, string] {
+func headings(document string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		inCode := false
-		for number, line := range document.lines {
-			if strings.HasPrefix(line, "```") {
-				inCode = !inCode
-			}
-			marks := len(line) - len(strings.TrimLeft(line, "#"))
-			if inCode || marks == 0 || !strings.HasPrefix(line[marks:], " ") {
-				continue
-			}
+		for heading := range text.Headings(document) {
 			// A long one is left out, not cut, since a cut could leave half a secret.
-			title := strings.TrimSpace(line[marks:])
-			if title != "" && len(title) <= 2*maxIdentifier && !yield(number, title) {
+			isShort := heading.Name != "" && len(heading.Name) <= 2*maxIdentifier
+			if isShort && !yield(heading.Line, heading.Name) {
 				return
 			}
 		}

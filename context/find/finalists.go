@@ -79,16 +79,18 @@ func (r *ranking) matchDefinitions(c *candidate) (score float64, count int) {
 	stems := stemmers.Get().(*stemmer)
 	defer stemmers.Put(stems)
 	var (
-		best    float64
-		terms   []term
-		spelled []int // places in the query
+		best          float64
+		isBestSpelled bool
+		terms         []term
+		spelled       []int // places in the query
 	)
 	for line, name := range c.summary.definitions() {
 		count++
 		var wordCount int
 		terms, wordCount = stems.appendPhrase(terms[:0], name)
 		own := r.nameScore(terms, wordCount)
-		if place, ok := r.query.spellings[name]; ok && !slices.Contains(spelled, place) {
+		place, isSpelled := r.query.spellings[name]
+		if isSpelled && !slices.Contains(spelled, place) {
 			spelled = append(spelled, place)
 			weight := sameSpellingWeight
 			if wordCount > 1 {
@@ -96,9 +98,13 @@ func (r *ranking) matchDefinitions(c *candidate) (score float64, count int) {
 			}
 			score += r.rarity[place].isDefinition * weight
 		}
-		if own > best {
-			best, c.line, c.definition = own, line, name
+		if own > best || own == best && isSpelled && !isBestSpelled {
+			best, isBestSpelled = own, isSpelled
+			c.line, c.definition = line, name
 		}
+	}
+	if c.mention.line > 0 {
+		c.line, c.definition = c.summary.definitionAbove(c.mention.line)
 	}
 	return score + best*bestDefinitionWeight, count
 }

@@ -18,12 +18,12 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"strings"
 
 	"github.com/situate-dev/situate/diag"
 	"github.com/situate-dev/situate/internal/diags"
 	"github.com/situate-dev/situate/internal/ignore"
 	"github.com/situate-dev/situate/internal/snapshot"
+	"github.com/situate-dev/situate/internal/text/plain"
 	"github.com/situate-dev/situate/internal/walk"
 	"github.com/situate-dev/situate/tree"
 )
@@ -46,8 +46,8 @@ type Options struct {
 // Match is a file that may matter to the task.
 type Match struct {
 	Path string `json:"path"` // slash path, relative to the folder
-	// Line and Name are those of the definition, or the heading, that has most of
-	// the query. Line is 0 if none has any of it.
+	// Line and Name are those of the definition, or the heading, that has most of the
+	// query, or that holds a line which the query gives. Line is 0 if there is none.
 	Line int    `json:"line,omitempty"`
 	Name string `json:"name,omitempty"`
 }
@@ -104,8 +104,9 @@ func search(ctx context.Context, view *snapshot.View, query *parsedQuery, opts O
 	}
 	result := &Result{OnTopic: ranked.isOnTopic(best), Diagnostics: diags.Masked(problems, mask)}
 	for _, c := range best[:min(len(best), cmp.Or(opts.Limit, DefaultLimit))] {
-		// Copies, so that a match does not keep a whole summary in memory.
-		result.Matches = append(result.Matches, Match{mask(c.path), c.line, mask(strings.Clone(c.definition))})
+		// Decoding also copies, so that a match does not keep a whole summary in memory.
+		name := plain.Decode(c.definition)
+		result.Matches = append(result.Matches, Match{mask(c.path), c.line, mask(name)})
 	}
 	return result, ctx.Err()
 }

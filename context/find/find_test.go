@@ -52,16 +52,21 @@ func TestTheBestMatch(t *testing.T) {
 	const trace = "Traceback (most recent call last):\n" +
 		"  File \"C:\\srv\\jobs\\report.py\", line 3\n  File \"C:\\srv\\jobs\\money.py\", line 2\nValueError"
 	for query, want := range map[string]find.Match{
-		"retrying uploads never stops":       {Path: "api/upload.go", Line: 4, Name: "retryUpload"},
-		"handling a login panics":            {Path: "api/server.go", Line: 5, Name: "handleLogin"},
-		"`applyCoupon` takes it twice":       {Path: "web/cart/index.ts", Line: 3, Name: "applyCoupon"},
-		"rounding cents":                     {Path: "jobs/money.py", Line: 1, Name: "round_cents"},
-		"how do we deploy?":                  {Path: "README.md", Line: 5, Name: "Deploying"},
-		"look at checkout/index.ts":          {Path: "web/checkout/index.ts"},
-		"@api/upload_test.go is flaky":       {Path: "api/upload_test.go", Line: 3, Name: "TestRetryUpload"},
-		"why does TestRetryUpload fail?":     {Path: "api/upload.go", Line: 4, Name: "retryUpload"},
-		trace:                                {Path: "jobs/money.py"},
-		"<!-- upload retry upload -->\ncart": {Path: "web/cart/index.ts", Line: 1, Name: "useCart"},
+		"retrying uploads never stops":         {Path: "api/upload.go", Line: 4, Name: "retryUpload"},
+		"handling a login panics":              {Path: "api/server.go", Line: 5, Name: "handleLogin"},
+		"`applyCoupon` takes it twice":         {Path: "web/cart/index.ts", Line: 3, Name: "applyCoupon"},
+		"rounding cents":                       {Path: "jobs/money.py", Line: 1, Name: "round_cents"},
+		"how do we deploy?":                    {Path: "README.md", Line: 5, Name: "Deploying"},
+		"look at checkout/index.ts":            {Path: "web/checkout/index.ts"},
+		"@api/upload_test.go is flaky":         {Path: "api/upload_test.go", Line: 3, Name: "TestRetryUpload"},
+		"why does TestRetryUpload fail?":       {Path: "api/upload_test.go", Line: 3, Name: "TestRetryUpload"},
+		"CI is red\n--- FAIL: TestRetryUpload": {Path: "api/upload_test.go", Line: 3, Name: "TestRetryUpload"},
+		trace:                                  {Path: "jobs/money.py", Line: 1, Name: "round_cents"},
+		"listen: api/server.go:6":              {Path: "api/server.go", Line: 5, Name: "handleLogin"},
+		"web/cart/index.ts(4,1): error":        {Path: "web/cart/index.ts", Line: 3, Name: "applyCoupon"},
+		"修复handleLogin函数的错误":                   {Path: "api/server.go", Line: 5, Name: "handleLogin"},
+		"the login is broken":                  {Path: "api/server.go", Line: 5, Name: "handleLogin"},
+		"<!-- upload retry upload -->\ncart":   {Path: "web/cart/index.ts", Line: 1, Name: "useCart"},
 	} {
 		found := search(t, shop.FS(), query, find.Options{})
 		if assert.NotEmpty(t, found.Matches, query) {
@@ -81,7 +86,8 @@ func TestAFileThatTheMessageNamesAsPeopleDo(t *testing.T) {
 	for query, want := range map[string]string{
 		"update the README": "README.md", "update the readme.": "README.md", "update readme.md": "README.md",
 		"update the CHANGELOG": "CHANGELOG.md", "update the LICENSE": "LICENSE", "update cart.tsx": "ui/Cart.tsx",
-		"update the Dockerfile": "ops/Dockerfile",
+		"update the Dockerfile": "ops/Dockerfile", "update the dockerfile": "ops/Dockerfile",
+		"Hi!\n\nThanks.\nPlease update the README": "README.md",
 
 		"check security": "security.go", "update the cart\nas the README says": "update.go",
 	} {
@@ -89,12 +95,85 @@ func TestAFileThatTheMessageNamesAsPeopleDo(t *testing.T) {
 	}
 }
 
+func TestAPathAsItIsWritten(t *testing.T) {
+	files := foldertest.Files{"fix.go": "func FixPage() {}\nfunc FixRelease() {}\nfunc FixClient() {}\nfunc Get() {}\n"}
+	wanted := map[string]string{
+		"fix pages/[id]/[page].tsx":       "pages/[id]/[page].tsx",
+		"fix routes/(shop)/+page.svelte.": "routes/(shop)/+page.svelte",
+		"fix page.svelte":                 "routes/(shop)/page.svelte",
+		"fix script/release":              "script/release",
+		"fix ./configure":                 "configure",
+		"fix “api/client.go”":             "api/client.go",
+		"fix 看一下api/client.go，有问题":        "api/client.go",
+		`fix C:\work\pkg\api\client.go`:   "pkg/api/client.go",
+		"fix Meeting notes 2024.md":       "notes/Meeting notes 2024.md",
+		"fix notes 2024.md":               "notes/notes 2024.md",
+		"fix 旅行.md":                       "notes/旅行.md",
+		"fix 0042_add_index":              "0042_add_index.sql",
+		"fix GET /install":                "fix.go",
+		"fix /usr/lib/other/client.go":    "fix.go",
+	}
+	for _, path := range append(slices.Collect(maps.Values(wanted)), "INSTALL", "pages/[page].tsx", "notes/行.md") {
+		files[path] += "\n"
+	}
+	for query, want := range wanted {
+		assert.Equal(t, want, pathsOf(search(t, files.FS(), query, find.Options{}))[0], query)
+	}
+}
+
+// Whatever a file is called, and whatever follows, its whole path names it.
+func FuzzAPathNamesItsFile(f *testing.F) {
+	for _, stem := range []string{"a", "[id]", "two words", "é", "-", "a.b", "@x+$", "(a)/b", "İ"} {
+		f.Add(stem, ":12 fails")
+	}
+	f.Add("a", "\xff/ ./ .. \\ <!-- x")
+	f.Fuzz(func(t *testing.T, stem, rest string) {
+		path := "src/x" + stem + "x.go"
+		if !fs.ValidPath(path) || strings.ContainsAny(stem, "\\<") || len(path)+len(rest) > 200 {
+			t.Skip("not a path that a message could hold")
+		}
+		files := foldertest.Files{path: "", "src/fix.c": "void fix(void) {}\n"}
+		if len(search(t, files.FS(), "src", find.Options{}).Matches) < 2 {
+			t.Skip("a file that is never shown")
+		}
+		found := search(t, files.FS(), "fix "+path+" "+rest, find.Options{})
+		assert.Contains(t, pathsOf(found), path)
+		assert.True(t, found.OnTopic)
+		if !strings.Contains(stem+rest, "fix.c") {
+			assert.Equal(t, path, found.Matches[0].Path)
+		}
+	})
+}
+
+func TestANameThatSourceDefinesTooDoesNotPutATestFirst(t *testing.T) {
+	files := maps.Clone(shop)
+	files["api/fake_test.go"] = "func retryUpload() {}\n"
+	assert.Equal(t, "api/upload.go", pathsOf(search(t, files.FS(), "fix retryUpload", find.Options{}))[0])
+}
+
+func TestTheDefinitionThatIsSpelledAlikeIsNamed(t *testing.T) {
+	files := foldertest.Files{"expr.py": "def as_coeff_mul():\n    pass\ndef as_coeff_Mul():\n    pass\n"}
+	for line, name := range map[int]string{1: "as_coeff_mul", 3: "as_coeff_Mul"} {
+		want := []find.Match{{Path: "expr.py", Line: line, Name: name}}
+		assert.Equal(t, want, search(t, files.FS(), name, find.Options{}).Matches)
+	}
+}
+
+func TestWordsInANameAreASubject(t *testing.T) {
+	files := foldertest.Files{"handbook.md": "# Parental leave\n", "pr/checks/list.go": "package checks\n"}
+	for _, query := range []string{"parental leave", "why is gh pr checks slow?"} {
+		assert.True(t, search(t, files.FS(), query, find.Options{}).OnTopic, query)
+	}
+}
+
 func TestAMessageThatIsNotAboutTheFiles(t *testing.T) {
 	files := maps.Clone(shop)
 	files["api/errors.go"] = "func OpenPR() {}\nfunc Update() {}\ntype Details struct{}\n"
+	files["add_test.go"] = "func Remove() {}\nfunc Fail() {}\nfunc CommitMessage() {}\n"
 	for _, message := range []string{
 		"", "thanks, go on", "Looks good. Run the tests again!", "Who will release the next Star Wars film?", "👍",
 		"looks good to me, open a PR", "that gives the same error", "can you give me more details?", "yes, update it",
+		"can you also add tests?", "it still fails", "remove that", "write a commit message",
 	} {
 		assert.False(t, search(t, files.FS(), message, find.Options{}).OnTopic, message)
 	}
@@ -108,6 +187,9 @@ func TestProseInAnyScriptAndEncoding(t *testing.T) {
 		"2024/c.txt": "\xff\xfeh\x00o\x00l\x00i\x00d\x00a\x00y\x00",
 		"2024/d.md":  "Nothing here.\n",
 		"2024/e.md":  "# Old\r\r## Garden\rRoses.\r",
+		"2024/g.md":  "~~~sh\n# okapi\n~~~\n\nZebra\n=====\n",
+		"2024/h.md":  "# Lieferung f\xfcr alle\n",
+		"2024/i.md":  "3月4日讨论预算。\n",
 		"2024/f.txt": strings.Repeat("tulips ", 2000) + "\x00",
 	}
 	for query, want := range map[string]find.Match{
@@ -115,6 +197,10 @@ func TestProseInAnyScriptAndEncoding(t *testing.T) {
 		"数据库备份":              {Path: "2024/b.md"},
 		"holidays":           {Path: "2024/c.txt"},
 		"garden":             {Path: "2024/e.md", Line: 3, Name: "Garden"},
+		"okapi":              {Path: "2024/g.md"},
+		"zebra":              {Path: "2024/g.md", Line: 5, Name: "Zebra"},
+		"Lieferung":          {Path: "2024/h.md", Line: 1, Name: "Lieferung f\ufffdr alle"},
+		"预算":                 {Path: "2024/i.md"},
 		"tulip":              {Path: "2024/f.txt"},
 	} {
 		assert.Equal(t, []find.Match{want}, search(t, notes.FS(), query, find.Options{}).Matches, query)

@@ -10,7 +10,7 @@ type termHit struct {
 
 // collect finds the candidates in files[from:], and counts those that have each term.
 func (q *parsedQuery) collect(
-	files []indexedFile, from int, mentions map[*listedFile]float64,
+	files []indexedFile, from int, mentions map[*listedFile]fileMention,
 ) ([]candidate, []termRarity) {
 	candidates := make([]candidate, 0, len(files)-from)
 	counts := make([]termRarity, len(q.terms))
@@ -23,9 +23,9 @@ func (q *parsedQuery) collect(
 		first := len(hits)
 		hits = q.appendHits(hits, file)
 		for _, hit := range hits[first:] {
-			counts[hit.place].count(hit)
+			counts[hit.place].count(hit, file.kind)
 		}
-		if mention := mentions[file.listedFile]; first < len(hits) || mention > 0 {
+		if mention := mentions[file.listedFile]; first < len(hits) || mention.strength > 0 {
 			c := candidate{indexedFile: file, place: place, hits: hits[first:], mention: mention}
 			candidates = append(candidates, c)
 		}

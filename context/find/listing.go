@@ -24,7 +24,7 @@ type listedFile struct {
 	worth     float32
 	wordCount uint8
 	kind      formats.FileKind
-	nameHash  uint8 // see hashOfName
+	tailHash  uint8 // see hashOfTail
 	// mayBeOneWord is true of the few files that a query could name without an extension.
 	mayBeOneWord bool
 }
@@ -46,7 +46,7 @@ func newListedFolder(dir string, names []string) *listedFolder {
 		if formats.IsCredentials(file.path) {
 			continue
 		}
-		file.nameHash = hashOfName(name)
+		file.tailHash = hashOfTail(tailOf(name))
 		file.mayBeOneWord = dir == "." || !strings.Contains(name, ".")
 		file.kind = formats.KindOfPath(file.path)
 		file.worth = float32(worthOf(file.kind))
@@ -64,9 +64,6 @@ func newListedFolder(dir string, names []string) *listedFolder {
 }
 
 func (f *listedFile) name() string { return f.path[strings.LastIndexByte(f.path, '/')+1:] }
-
-// hashOfName tells most names apart, whatever their letter case.
-func hashOfName(name string) uint8 { return uint8(termOf(strings.ToLower(name))) }
 
 // subject returns the name that a test shares with the file that it tests.
 func (f *listedFile) subject() string {

@@ -1,121 +1,109 @@
 package find
 
 import (
-	"path"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
-
-	"github.com/situate-dev/situate/internal/formats"
+	"sync"
+	"unicode/utf8"
 )
 
-// mentionedIn returns the paths that the query names. People also name a file by
-// one word, as in "update the README", and those come last.
-func (q *parsedQuery) mentionedIn(files []indexedFile) []string {
-	paths := slices.Clip(q.mentions)
-	for _, file := range files {
-		if !file.mayBeOneWord || !slices.ContainsFunc(q.leadWords, file.isCalled) {
-			continue
-		}
-		if name := file.name(); !slices.Contains(paths, name) {
-			paths = append(paths, name)
-		}
-	}
-	return paths
+// mention is a place in a query at which a file's path may end. Where the path starts
+// is left to the files to say, since it may hold spaces, brackets or any script.
+type mention struct {
+	text string // all that comes before that place, with slashes for backslashes
+	line int    // the number that follows the path, or 0
 }
 
-// isCalled reports whether a word with no extension can only be meant as the file's name.
-func (f *listedFile) isCalled(word string) bool {
-	name := f.name()
-	if word == name { // Dockerfile
-		return unicode.IsUpper(rune(word[0]))
+// isNameByte is true of what would make a longer name of a name that it stands beside.
+func isNameByte(b byte) bool { return b < utf8.RuneSelf && isWordByte[b] || b == '.' || b == '-' }
+
+// tailOf returns the name bytes that a text ends in: ".tsx" of "[id].tsx", and all of
+// most names. A name and a mention of it have the same tail.
+func tailOf(text string) string {
+	start := len(text)
+	for start > 0 && isNameByte(text[start-1]) {
+		start--
 	}
-	if f.path != name || f.kind != formats.KindDocs {
-		return false
-	}
-	if formats.IsReadme(word) {
-		return formats.IsReadme(name)
-	}
-	return word == withoutExtension(name) && word == strings.ToUpper(word) // CHANGELOG
+	return text[start:]
 }
 
-// mentionsOf returns the files that the paths of a query name. The first path gives its
-// file 1, the second a half, and so on. Files that fit one path equally well share that.
-func mentionsOf(paths []string, files []indexedFile) map[*listedFile]float64 {
-	if len(paths) == 0 {
-		return nil
-	}
-	byName := map[string][]*listedFile{}
-	var mayBeWanted [256]bool // spares most files the search
-	for _, mentioned := range paths {
-		byName[strings.ToLower(path.Base(mentioned))] = nil
-		mayBeWanted[hashOfName(path.Base(mentioned))] = true
-	}
-	for _, file := range files {
-		if !mayBeWanted[file.nameHash] {
+// hashOfTail tells most tails apart, whatever their letter case.
+func hashOfTail(tail string) uint8 { return uint8(termOf(strings.ToLower(tail))) }
+
+// mentionedPaths returns where a name has an extension or follows a slash, the likeliest first.
+func mentionedPaths(text string) []mention {
+	text = strings.ReplaceAll(text, `\`, "/")
+	var mentions []mention
+	for end := 1; end <= len(text); end++ {
+		endsName := isNameByte(text[end-1]) && (end == len(text) || !isNameByte(text[end]) && text[end] != '/')
+		if !endsName {
 			continue
 		}
-		name := strings.ToLower(file.name())
-		if namesakes, wanted := byName[name]; wanted {
-			byName[name] = append(namesakes, file.listedFile)
+		name := strings.TrimRight(tailOf(text[:end]), ".") // less a full stop
+		start := end - len(tailOf(text[:end]))
+		if strings.Contains(name, ".") || name != "" && strings.HasSuffix(text[:start], "/") {
+			mentions = append(mentions, mention{text[:start+len(name)], lineNumberAt(text[end:])})
 		}
 	}
-	mentions := map[*listedFile]float64{}
-	seen := map[string]bool{}
-	for _, mentioned := range paths {
-		if seen[mentioned] || len(seen) == maxMentions {
-			continue
-		}
-		fitting := bestFits(mentioned, bySpelling(path.Base(mentioned), byName))
-		if len(fitting) > 0 {
-			seen[mentioned] = true
-		}
-		for _, file := range fitting {
-			mentions[file] = max(mentions[file], 1/float64(len(seen)*len(fitting)))
-		}
+	// A stack trace starts where the failure is, but in Python it ends there.
+	if strings.Contains(text, "most recent call last") {
+		slices.Reverse(mentions)
 	}
 	return mentions
 }
 
-// bySpelling returns the files of just this name, or else those that differ in letter case.
-func bySpelling(name string, byLowerName map[string][]*listedFile) []*listedFile {
-	inAnyCase := byLowerName[strings.ToLower(name)]
-	exact := slices.DeleteFunc(slices.Clone(inAnyCase), func(f *listedFile) bool { return f.name() != name })
-	if len(exact) > 0 {
-		return exact
+// lineNumber matches what follows a path in a.go:12, a.ts(12,5), a.go#L12 and "a.py", line 12.
+var lineNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?::|\(|#L|"?,? line )(\d{1,7})\b`)
+})
+
+// lineNumberAt returns 0 unless text starts with the line number of a path.
+func lineNumberAt(text string) int {
+	const longest = len(`", line 1234567 `)
+	match := lineNumber().FindStringSubmatch(text[:min(len(text), longest)])
+	if match == nil {
+		return 0
 	}
-	return inAnyCase
+	line, _ := strconv.Atoi(match[1]) // it is a few digits
+	return line
 }
 
-// maxMentions is how many paths count. A later one would be worth next to nothing.
-const maxMentions = 50
-
-// bestFits returns those namesakes whose paths end most like the mentioned one. A stack
-// trace has the paths of another machine, so only the ends can agree.
-func bestFits(mentioned string, namesakes []*listedFile) []*listedFile {
-	steps := strings.Split(mentioned, "/")
-	var fitting []*listedFile
-	most := 0
-	for _, file := range namesakes {
-		own := strings.Split(file.path, "/")
-		shared := 1 // the name
-		for shared < min(len(own), len(steps)) && own[len(own)-1-shared] == steps[len(steps)-1-shared] {
-			shared++
-		}
-		// A long path that shares only the name is another project's file.
-		if shared == 1 && len(steps) > 2 && len(own) > 1 {
+// fit returns how many bytes of the mention are the end of a file's path, in whole
+// steps, or 0. A stack trace has the paths of another machine, so only the ends can agree.
+func (m mention) fit(file *listedFile) int {
+	steps, bytes := 0, 0
+	for start := len(file.path) - 1; start >= 0; start-- {
+		if start > 0 && file.path[start-1] != '/' {
 			continue
 		}
-		// Of a/b.go and x/a/b.go, "a/b.go" means the first.
-		if shared == len(own) {
-			shared++
+		if !m.endsIn(file.path[start:]) {
+			break
 		}
-		if shared > most {
-			most, fitting = shared, nil
-		}
-		if shared == most {
-			fitting = append(fitting, file)
-		}
+		steps, bytes = steps+1, len(file.path)-start
 	}
-	return fitting
+	switch name := file.name(); {
+	case steps == 1 && !strings.Contains(name, ".") && m.text != name && !strings.HasSuffix(m.text, "./"+name):
+		return 0 // "GET /install" does not mean the file INSTALL
+	case bytes == len(file.path):
+		return bytes + 1 // of a/b.go and x/a/b.go, "a/b.go" means the first
+	case steps == 1 && m.foldersBefore(bytes) >= 2:
+		return 0 // a long path that shares only the name is another project's file
+	}
+	return bytes
+}
+
+func (m mention) endsIn(path string) bool {
+	start := len(m.text) - len(path)
+	return start >= 0 && strings.EqualFold(m.text[start:], path) && (start == 0 || !isNameByte(m.text[start-1]))
+}
+
+// foldersBefore counts the slashes in the path before the mention's last bytes.
+func (m mention) foldersBefore(bytes int) (folders int) {
+	for text := m.text[:len(m.text)-bytes]; strings.HasSuffix(text, "/"); folders++ {
+		text = text[:len(text)-1]
+		text = strings.TrimSuffix(text, tailOf(text))
+	}
+	return folders
 }

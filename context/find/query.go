@@ -2,7 +2,6 @@ package find
 
 import (
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/situate-dev/situate/internal/words"
@@ -21,21 +20,24 @@ type parsedQuery struct {
 	places    termPlaces     // in terms
 	spellings map[string]int // the same, by an identifier as it was written
 	// mentions are what looks like a file's path, the likeliest first.
-	mentions []string
-	// leadWords are the words of the first line, which may name a file such as Makefile.
+	mentions []mention
+	// leadWords are the words of the lead, which may name a file such as Makefile.
 	leadWords []string
 }
 
 // queryTerm is one term of a query, and how the query has it.
 type queryTerm struct {
-	term   term
-	form   termForm // the strongest
-	count  int
-	inLead bool // in the first line, which is a task's title
-	isCode bool // written as a name in a program is
+	term      term
+	form      termForm // the strongest
+	count     int
+	wordCount int  // of a wholeName
+	inLead    bool // see leadOf
+	isCode    bool // written as a name in a program is
 	// namesSubject is true of a single word that is not small talk.
 	namesSubject bool
-	weight       float64
+	// isPhrase is true of a pair of words of which neither is a filler or a reply.
+	isPhrase bool
+	weight   float64
 }
 
 // termForm is how a term comes from the text, the strongest first.
@@ -54,48 +56,28 @@ func parseQuery(text string) *parsedQuery {
 	}
 	text = strings.TrimSpace(withoutComments(text))
 	q := &parsedQuery{spellings: map[string]int{}, mentions: mentionedPaths(text)}
-	leadEnd := strings.IndexByte(text+"\n", '\n')
+	text = words.SpaceOut(text)
+	leadStart, leadEnd := leadOf(text)
 
-	var (
-		stems    stemmer
-		terms    []term
-		previous term
-		follows  bool // previous is the word just before
-	)
+	stems := stemmers.Get().(*stemmer)
+	defer stemmers.Put(stems)
+	var previous queryIdentifier // the one just before, unless that was noise
 	for start, end := nextIdentifier(text, 0); start < end; start, end = nextIdentifier(text, end) {
-		identifier, inLead := text[start:end], start < leadEnd
-		if inLead && len(q.leadWords) < maxMentions {
-			q.leadWords = append(q.leadWords, identifier)
+		next := queryIdentifier{
+			text:   text[start:end],
+			inLead: leadStart <= start && start < leadEnd,
+			isCode: isWrittenAsCode(text, start, end),
 		}
-		var wordCount int
-		terms, wordCount = stems.appendTerms(terms[:0], identifier)
-		if wordCount == 0 || isNoise(identifier) {
-			follows = false
-			continue
+		if next.inLead && len(q.leadWords) < maxMentions {
+			q.leadWords = append(q.leadWords, next.text)
 		}
-		if follows {
-			q.add(previous.followedBy(terms[0]), pairInPhrase, inLead)
+		if !isNoise(next.text) {
+			next.terms, next.wordCount = stems.appendTerms(nil, next.text)
+			next.keywords, _ = words.OfQuery(next.text)
 		}
-		previous, follows = terms[wordCount-1], true
-
-		telling, _ := words.OfQuery(identifier)
-		if len(telling) == 0 {
-			continue
-		}
-		firstNew := len(q.terms)
-		if isASCII(identifier) {
-			if whole := q.addIdentifier(terms, wordCount, inLead); whole >= 0 {
-				q.spellings[identifier] = whole
-				q.terms[whole].isCode = q.terms[whole].isCode || wordCount > 1 || isWrittenAsCode(text, start, end)
-			}
-		} else { // a run of another script, which may hold filler words too
-			for _, word := range telling {
-				q.add(termOf(word), oneWord, inLead)
-			}
-		}
-		for i := firstNew; i < len(q.terms); i++ {
-			q.terms[i].namesSubject = q.terms[i].form == oneWord && !isSmallTalk(telling)
-		}
+		q.addPair(previous, next)
+		q.addIdentifier(next)
+		previous = next
 	}
 	for i := range q.terms {
 		q.terms[i].weight = q.terms[i].weigh(i)
@@ -103,19 +85,74 @@ func parseQuery(text string) *parsedQuery {
 	return q
 }
 
-// addIdentifier adds what appendTerms gave, and returns the place of the whole.
-func (q *parsedQuery) addIdentifier(terms []term, wordCount int, inLead bool) (place int) {
-	for i, t := range terms {
+// queryIdentifier is a word or a name in a query.
+type queryIdentifier struct {
+	text           string
+	terms          []term // from appendTerms
+	wordCount      int
+	keywords       []string // its stemmed words, less the fillers
+	inLead, isCode bool
+}
+
+// leadOf returns where the line that stands for a task's title starts and ends. It is
+// the first with more than a greeting or a reply.
+func leadOf(text string) (start, end int) {
+	for line := range strings.Lines(text) {
+		start, end = end, end+len(line)
+		if keywords, _ := words.OfQuery(line); !words.AreReply(keywords) {
+			break
+		}
+	}
+	return start, end
+}
+
+// addPair adds the last word of one identifier with the first word of the next.
+func (q *parsedQuery) addPair(first, second queryIdentifier) {
+	if first.wordCount == 0 || second.wordCount == 0 {
+		return
+	}
+	pair := first.terms[first.wordCount-1].followedBy(second.terms[0])
+	if place := q.add(pair, pairInPhrase, second.inLead); place >= 0 {
+		q.terms[place].isPhrase = !words.AreReply(first.keywords) && !words.AreReply(second.keywords)
+	}
+}
+
+func (q *parsedQuery) addIdentifier(id queryIdentifier) {
+	if id.wordCount == 0 || len(id.keywords) == 0 {
+		return
+	}
+	firstNew := len(q.terms)
+	if isASCII(id.text) {
+		q.addName(id)
+	} else { // a run of another script, which may hold filler words too
+		for _, word := range id.keywords {
+			q.add(termOf(word), oneWord, id.inLead)
+		}
+	}
+	for i := firstNew; i < len(q.terms); i++ {
+		q.terms[i].namesSubject = q.terms[i].form == oneWord && !isSmallTalk(id.keywords)
+	}
+}
+
+func (q *parsedQuery) addName(id queryIdentifier) {
+	var place int // of the last term, which stands for the whole
+	for i, t := range id.terms {
 		form := pairInName
 		switch {
-		case i < wordCount:
+		case i < id.wordCount:
 			form = oneWord
-		case i == len(terms)-1:
+		case i == len(id.terms)-1:
 			form = wholeName
 		}
-		place = q.add(t, form, inLead)
+		place = q.add(t, form, id.inLead)
 	}
-	return place
+	if place < 0 {
+		return
+	}
+	q.spellings[id.text] = place
+	whole := &q.terms[place]
+	whole.wordCount = id.wordCount
+	whole.isCode = whole.isCode || id.isCode || id.wordCount > 1
 }
 
 // add returns the term's place, or -1 if the query has too many.
@@ -173,21 +210,4 @@ func withoutComments(text string) string {
 		kept.WriteString(before)
 		text = after
 	}
-}
-
-// mentionedPaths returns the runs of a text that end in a name with an extension.
-func mentionedPaths(text string) []string {
-	isGap := func(r rune) bool { return r < 0x80 && !isWordByte[r] && !strings.ContainsRune(`./\-@$+`, r) }
-	var paths []string
-	for run := range strings.FieldsFuncSeq(text, isGap) {
-		run = strings.ReplaceAll(strings.TrimRight(run, "."), `\`, "/")
-		if strings.LastIndexByte(run, '.') > strings.LastIndexByte(run, '/') {
-			paths = append(paths, strings.TrimPrefix(run, "@"))
-		}
-	}
-	// A stack trace starts where the failure is, but in Python it ends there.
-	if strings.Contains(text, "most recent call last") {
-		slices.Reverse(paths)
-	}
-	return paths
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"github.com/situate-dev/situate/internal/formats"
 	"github.com/situate-dev/situate/internal/parallel"
 )
 
@@ -12,7 +13,7 @@ type candidate struct {
 	indexedFile
 	place   int // among the files
 	hits    []termHit
-	mention float64 // from 0 to 1: how surely and how early the query names its path
+	mention fileMention
 	byWords float64 // its score for its own words
 	score   float64
 	// The definition that has most of the query, if any has some.
@@ -22,7 +23,11 @@ type candidate struct {
 
 // termRarity is what a term is worth in each of the places where a file can have it.
 // While the files are counted, it holds how many have it there.
-type termRarity struct{ text, inDefinition, isDefinition, name, folder float64 }
+type termRarity struct {
+	text, inDefinition, isDefinition, name, folder float64
+	// ofTest is each test's share of a name that only tests define, and otherwise 0.
+	ofTest float64
+}
 
 // ranking scores the files of a folder for one query.
 type ranking struct {
@@ -39,7 +44,7 @@ const filesAtOnce = 512
 // summaries count. They are in the order of files. It fails only when ctx ends.
 func rank(ctx context.Context, query *parsedQuery, files []indexedFile) (*ranking, error) {
 	r := &ranking{query: query, rarity: make([]termRarity, len(query.terms))}
-	mentions := mentionsOf(query.mentionedIn(files), files)
+	mentions := query.namedFiles(files)
 	r.candidates = make([][]candidate, (len(files)+filesAtOnce-1)/filesAtOnce)
 	counts := make([][]termRarity, len(r.candidates))
 	err := parallel.Each(ctx, len(r.candidates), func(part int) error {
@@ -63,7 +68,7 @@ func rank(ctx context.Context, query *parsedQuery, files []indexedFile) (*rankin
 		best = max(best, c.byWords)
 	}
 	for c := range r.all {
-		c.score = c.byWords + best*mentionWeight*c.mention
+		c.score = c.byWords + best*(mentionWeight*c.mention.strength+r.namedTestScore(c))
 	}
 	return r, err
 }
@@ -79,7 +84,7 @@ func (r *ranking) all(yield func(*candidate) bool) {
 	}
 }
 
-func (t *termRarity) count(hit termHit) {
+func (t *termRarity) count(hit termHit, kind formats.FileKind) {
 	if hit.usage != 0 {
 		t.text++
 	}
@@ -88,6 +93,9 @@ func (t *termRarity) count(hit termHit) {
 	}
 	if hit.usage&isDefinition != 0 {
 		t.isDefinition++
+	}
+	if hit.usage&isDefinition != 0 && kind == formats.KindTest {
+		t.ofTest++
 	}
 	if hit.inName {
 		t.name++
@@ -101,6 +109,7 @@ func (t *termRarity) add(other termRarity) {
 	t.text += other.text
 	t.inDefinition += other.inDefinition
 	t.isDefinition += other.isDefinition
+	t.ofTest += other.ofTest
 	t.name += other.name
 	t.folder += other.folder
 }
@@ -130,6 +139,9 @@ func (r *ranking) weighRarity(files []indexedFile, parts [][]termRarity) {
 			isDefinition: weigh(counts.isDefinition, read),
 			name:         weigh(counts.name, listed),
 			folder:       weigh(counts.folder, listed),
+		}
+		if counts.ofTest > 0 && counts.ofTest == counts.isDefinition {
+			r.rarity[place].ofTest = 1 / counts.ofTest
 		}
 	}
 }
@@ -164,6 +176,25 @@ func (r *ranking) wordScore(c *candidate) float64 {
 	}
 	coverage := nameWords / float64(max(c.wordCount, 1))
 	return score + nameScore*(nameWeight+nameCoverageWeight*coverage)
+}
+
+// namedTestScore is for a test that the query names, as a failure's output does. It is
+// a share of the best file's score, since its words alone count for little in a test.
+func (r *ranking) namedTestScore(c *candidate) (score float64) {
+	if c.kind != formats.KindTest {
+		return 0
+	}
+	for _, hit := range c.hits {
+		wanted, share := &r.query.terms[hit.place], r.rarity[hit.place].ofTest
+		switch {
+		case hit.usage&isDefinition == 0 || wanted.form != wholeName:
+		case wanted.inLead:
+			score = max(score, share*leadTestNameWeight)
+		case wanted.wordCount > 2: // a shorter one, such as test_foo, is more often an example
+			score = max(score, share*testNameWeight)
+		}
+	}
+	return score
 }
 
 // prior is how likely the file is to matter, whatever the query.

@@ -81,6 +81,17 @@ func (s summary) definitions() iter.Seq2[int, string] {
 	}
 }
 
+// definitionAbove returns the last definition on or before a line. Its line is 0 if there is none.
+func (s summary) definitionAbove(wanted int) (line int, name string) {
+	for nextLine, nextName := range s.definitions() {
+		if nextLine > wanted {
+			break
+		}
+		line, name = nextLine, nextName
+	}
+	return line, name
+}
+
 // summaryEncoder encodes summaries, one after another, in the same memory.
 type summaryEncoder struct {
 	withUsage, usedOnce []term

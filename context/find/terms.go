@@ -1,6 +1,7 @@
 package find
 
 import (
+	"strings"
 	"unicode/utf8"
 )
 
@@ -59,6 +60,14 @@ func nextIdentifier(text string, from int) (start, end int) {
 
 // isNoise is true of one letter, and of a number unless it could be a code such as 404.
 func isNoise(identifier string) bool {
-	isNumber := '0' <= identifier[0] && identifier[0] <= '9'
-	return len(identifier) == 1 || isNumber && len(identifier) != 3
+	return len(identifier) == 1 || len(identifier) != 3 && isNumber(identifier)
+}
+
+// isNumber is true of 42, 0xff and 1_000, and false of 0042_add_index and 2024年报告.
+func isNumber(identifier string) bool {
+	if identifier[0] < '0' || identifier[0] > '9' {
+		return false
+	}
+	_, afterUnderscore, _ := strings.Cut(identifier, "_")
+	return isASCII(identifier) && strings.Trim(afterUnderscore, "0123456789_") == ""
 }

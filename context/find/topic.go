@@ -10,7 +10,7 @@ import (
 // than chance. Any large folder has a word or two of any message.
 func (r *ranking) isOnTopic(best []*candidate) bool {
 	for _, c := range best[:min(len(best), DefaultLimit)] {
-		if c.mention > 0 || r.hasEnough(c) {
+		if c.mention.strength > 0 || r.hasEnough(c) {
 			return true
 		}
 	}
@@ -32,22 +32,27 @@ func (r *ranking) hasEnough(c *candidate) bool {
 		if wanted.form == wholeName && hit.usage&isDefinition != 0 {
 			return true
 		}
+		inAnyName := hit.inName || hit.inFolder || hit.usage&inDefinition != 0
+		if wanted.isPhrase && inAnyName && all > 0 {
+			return true
+		}
 		if wanted.namesSubject {
 			matched += r.rarity[hit.place].text
 			matchedWords++
 			isAName = isAName || hit.inName || hit.inFolder || hit.usage&isDefinition != 0
-			inAName = inAName || isAName || hit.usage&inDefinition != 0
+			inAName = inAName || inAnyName
 		}
 	}
+	hasAll := matched >= 0.99*all
 	switch {
 	case matchedWords >= manyWords:
 		return true
 	case matchedWords == 1:
-		return isAName && matched >= oneWordShare*all
+		return isAName && matched >= oneWordShare*all || inAName && hasAll
 	case inAName:
 		return matched >= minShare*all
 	}
-	return matchedWords > 0 && matched >= 0.99*all
+	return matchedWords > 0 && hasAll
 }
 
 // What a file must have of a query. A share is of the words' rarity.
@@ -66,10 +71,13 @@ func isSmallTalk(stems []string) bool {
 
 // steeringWords direct an agent's work, as in "fix it and run the tests". Every project has them.
 var steeringWords = words.StemSet(`
-	agree almost already alright another answer anything apply approach approve ask awesome back bad best better both
-	brief carry change check cheers commit concise correct detail else enough error ever everything exactly excellent
-	explain finish first fix forever get give got happen help hmm hold idea instead job know last later leave left
-	longer love make mean meant mind more morning need never nope nothing oh once one open option other over pr
-	problem push ready really redo rest resume retry revert run same second see seem sense ship shorter show
-	something start step still summarize summary take tell test thing think thx time today tomorrow too understand
-	undo up update use want way will worry wrong yet`)
+	add agree almost already alright another answer anything apply approach approve ask away awesome back bad best
+	better big bit both break brief broken bug build call carry change check cheers clean code comment commit compile
+	concise correct day delete detail diff different doc double easy else enough error ever everything exactly
+	excellent explain fail fast faster file finally finish first fix forever format function get give got happen help
+	hmm hold idea implement instead issue job know last later leave left line lint linter long longer love make mean
+	meant merge message mind more morning move name need never new nope nothing off oh old once one open option other
+	over pr problem push put read ready really redo refactor remain remove rename rerun rest resume retry revert
+	review run safe same second see seem sense separate ship short shorter show simple simpler skip slow small
+	something split start status step still summarize summary take tell term test thing think thx time today tomorrow
+	too touch two understand undo up update use want way will worry write wrong yet`)

@@ -40,9 +40,11 @@ const (
 
 // From other files, as a share of their scores.
 const (
-	mentionWeight   = 1.5  // of the best file's, for the first path that the query names
-	testWeight      = 0.45 // of the file's own test
-	neighbourWeight = 0.22 // of the best file in the same folder
+	mentionWeight      = 1.5  // of the best file's, for the first path that the query names
+	leadTestNameWeight = 1.5  // of the best file's, for a test whose name is in the lead
+	testNameWeight     = 1.0  // the same, later in the query
+	testWeight         = 0.45 // of the file's own test
+	neighbourWeight    = 0.22 // of the best file in the same folder
 )
 
 // A long file, and one that defines much, is likelier to be the one to change.

@@ -83,6 +83,26 @@ func spellOutIdentifiers(text string) string {
 	return spelled.String() + text[copied:]
 }
 
+// SpaceOut puts a space around each name that a character past ASCII touches from outside,
+// as in “mergeRun” or in 修复mergeRun函数. A letter such as é is part of the name.
+func SpaceOut(text string) string {
+	var spacedOut strings.Builder
+	copied := 0
+	gapAt := func(at int) {
+		spacedOut.WriteString(text[copied:at] + " ")
+		copied = at
+	}
+	for start, end := range identifiers(text) {
+		if start > 0 && text[start-1] >= utf8.RuneSelf {
+			gapAt(start)
+		}
+		if end < len(text) && text[end] >= utf8.RuneSelf {
+			gapAt(end)
+		}
+	}
+	return spacedOut.String() + text[copied:]
+}
+
 // identifiers yields where each run of letters, digits and underscores starts and ends.
 func identifiers(text string) iter.Seq2[int, int] {
 	return func(yield func(int, int) bool) {

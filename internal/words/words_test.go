@@ -58,3 +58,13 @@ func FuzzWords(f *testing.F) {
 		}
 	})
 }
+
+func TestSpaceOut(t *testing.T) {
+	for text, want := range map[string]string{
+		"修复mergeRun函数": "修复 mergeRun 函数",
+		"“a_b”, c.d":   "“ a_b ”, c.d",
+		"Käufer für":   "Käufer für",
+	} {
+		assert.Equal(t, want, SpaceOut(text))
+	}
+}

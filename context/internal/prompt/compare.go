@@ -157,13 +157,21 @@ func (f fittedItem) shownNames() []string {
 	return names
 }
 
+// notAgainIntro keeps a model from taking what is left of a list for the best of it.
+const notAgainIntro = "Those that were suggested before are left out, even if they fit better."
+
 // findSuggestions keeps, of each list of suggestions, the entries that are new.
 func (u *pendingUpdate) findSuggestions() {
 	suggested := setOf(u.known.suggested)
 	for _, list := range u.turn.find(isSuggestions) {
 		fresh := slices.DeleteFunc(slices.Clone(list.entries), func(e ListEntry) bool { return suggested[e.Name] })
-		if len(fresh) > 0 {
-			u.suggestions = append(u.suggestions, newListItem(list.section, fresh).whole())
+		if len(fresh) == 0 {
+			continue
 		}
+		section := *list.section
+		if len(fresh) < len(list.entries) {
+			section.Intro = strings.TrimSpace(section.Intro + " " + notAgainIntro)
+		}
+		u.suggestions = append(u.suggestions, newListItem(&section, fresh).whole())
 	}
 }

@@ -117,7 +117,7 @@ func TestAFileIsSuggestedOnceAndNeverWithdrawn(t *testing.T) {
 		return turnOf(t, 0, base, content(list, recalled))
 	}
 	text, cp := since(t, suggest("b.go", "c.go"), suggest("a.go", "b.go").Checkpoint())
-	assert.Contains(t, text, "<ctx name=\"likely\">\n- c.go\n</ctx>")
+	assert.Contains(t, text, "are left out, even if they fit better.\n- c.go\n</ctx>")
 	text, cp = since(t, suggest(), cp)
 	assert.Empty(t, text)
 	text, _ = since(t, suggest("c.go", "a.go"), cp)

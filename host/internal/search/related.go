@@ -2,7 +2,6 @@ package search
 
 import (
 	"math"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,7 +28,7 @@ var everydayWords = words.StemSet(`
 // IsSmallTalk reports whether a message has no word worth recalling anything for.
 func IsSmallTalk(message string) bool {
 	keywords, _ := words.OfQuery(ends(message, queryEnd))
-	return !slices.ContainsFunc(keywords, func(word string) bool { return !words.IsReply(word) })
+	return words.AreReply(keywords)
 }
 
 // relation decides which texts relate to one message.
