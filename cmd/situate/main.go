@@ -8,11 +8,19 @@ package main
 import (
 	"context"
 	"os"
+	"runtime"
 	"runtime/debug"
 )
 
 func main() {
-	// A command ends in milliseconds, so collecting its first megabytes is wasted.
-	debug.SetGCPercent(400)
+	putOffCollecting()
 	os.Exit(run(context.Background(), os.Args[1:], console{in: os.Stdin, out: os.Stdout, err: os.Stderr}))
+}
+
+// putOffCollecting lets the heap reach 64 MB before garbage is first collected. Most
+// commands end sooner, so the work would be wasted. After that it may grow fivefold.
+func putOffCollecting() {
+	debug.SetGCPercent(1600)
+	garbage := new([64]byte)
+	runtime.AddCleanup(garbage, func(percent int) { debug.SetGCPercent(percent) }, 400)
 }

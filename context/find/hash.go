@@ -18,7 +18,16 @@ var (
 // identifierHash stands for an identifier.
 type identifierHash uint64
 
-// hashOfShort hashes the first length bytes. It takes a third of maphash's time.
+func hashOf(identifier string) identifierHash {
+	var sixteen [16]byte
+	if len(identifier) > len(sixteen) {
+		return identifierHash(maphash.String(hashSeed, identifier))
+	}
+	copy(sixteen[:], identifier)
+	return hashOfShort(&sixteen, len(identifier))
+}
+
+// hashOfShort is hashOf for the first length bytes. It takes a third of maphash's time.
 func hashOfShort(sixteen *[16]byte, length int) identifierHash {
 	mask := &firstBytes[length]
 	low := binary.LittleEndian.Uint64(sixteen[:8]) & mask.low
@@ -36,9 +45,15 @@ var firstBytes = func() (masks [17]struct{ low, high uint64 }) {
 	return masks
 }()
 
-// hashOfAny takes an identifier of any length. Its hashes are not those of hashOfShort.
-func hashOfAny(identifier string) identifierHash {
-	return identifierHash(maphash.String(hashSeed, identifier))
+// hashOfWord is the same for an ASCII word in any letter case.
+func hashOfWord(word string) uint64 {
+	const smallLetterBit = 0x20 // which digits have too
+	hash := lowSeed
+	for i := range len(word) {
+		hash = (hash ^ uint64(word[i]|smallLetterBit)) * hashPrime
+	}
+	high, low := bits.Mul64(hash, highSeed)
+	return high ^ low
 }
 
 // hashOfTerm gives 24 bits.

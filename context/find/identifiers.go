@@ -80,7 +80,7 @@ func (c *identifierCounter) hashUses(s *scannedText, uses int) {
 		if length <= 16 && start+16 <= len(text) {
 			c.hashes[i] = hashOfShort((*[16]byte)(text[start:start+16]), length)
 		} else {
-			c.hashes[i] = hashOfAny(s.text[start : start+isWord.runAt(start)])
+			c.hashes[i] = hashOf(s.text[start : start+isWord.runAt(start)])
 		}
 	}
 }

@@ -24,7 +24,7 @@ type stemmer struct {
 }
 
 func (s *stemmer) stem(word string) term {
-	hash := uint64(hashOfAny(word))
+	hash := hashOfWord(word)
 	known := &s.stems[hash%uint64(len(s.stems))]
 	if *known>>termBits != hash>>termBits {
 		stem := termOf(words.Stem(strings.ToLower(word)))

@@ -15,7 +15,6 @@ type summarizer struct {
 	identifiers identifierCounter
 	cache       *termCache
 	counts      termCounter
-	nameTerms   []term
 	definitions []byte
 	encoder     summaryEncoder
 }
@@ -79,13 +78,10 @@ func (s *summarizer) markDefinitions(stems *stemmer, defined iter.Seq2[int, stri
 	for line, name := range defined {
 		s.definitions = appendDefinition(s.definitions, line, name)
 		for start, end := nextIdentifier(name, 0); start < end; start, end = nextIdentifier(name, end) {
-			if isNoise(name[start:end]) {
-				continue
-			}
-			s.nameTerms, _ = stems.appendTerms(s.nameTerms[:0], name[start:end])
-			s.counts.add(s.nameTerms, inDefinition, 0)
-			if isWholeName := end-start == len(name); isWholeName && len(s.nameTerms) > 0 {
-				s.counts.add(s.nameTerms[len(s.nameTerms)-1:], isDefinition, 0)
+			terms := s.cache.termsOf(stems, name[start:end], hashOf(name[start:end]))
+			s.counts.add(terms, inDefinition, 0)
+			if isWholeName := end-start == len(name); isWholeName && len(terms) > 0 {
+				s.counts.add(terms[len(terms)-1:], isDefinition, 0)
 			}
 		}
 	}

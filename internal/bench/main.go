@@ -93,9 +93,11 @@ func check(err error) {
 }
 
 // median times do, calling prepare before each run, for about a second.
-func median(prepare, do func()) time.Duration {
+func median(prepare, do func()) time.Duration { return medianOfAtLeast(9, prepare, do) }
+
+func medianOfAtLeast(runs int, prepare, do func()) time.Duration {
 	var times []time.Duration
-	for start := time.Now(); len(times) < 9 || time.Since(start) < time.Second && len(times) < 20_000; {
+	for start := time.Now(); len(times) < runs || time.Since(start) < time.Second && len(times) < 20_000; {
 		if prepare != nil {
 			prepare()
 		}
@@ -110,7 +112,7 @@ func median(prepare, do func()) time.Duration {
 // medians times two things by turns, so that a busy moment on the machine slows both.
 func medians(first, second func()) (ofFirst, ofSecond time.Duration) {
 	var times []time.Duration
-	ofSecond = median(func() {
+	ofSecond = medianOfAtLeast(41, func() {
 		began := time.Now()
 		first()
 		times = append(times, time.Since(began))
