@@ -159,6 +159,11 @@ func TestTheDefinitionThatIsSpelledAlikeIsNamed(t *testing.T) {
 	}
 }
 
+func TestALinePastWhatWasReadHasNoDefinition(t *testing.T) {
+	files := foldertest.Files{"big.go": "func early() {}\n" + strings.Repeat("\n", 600<<10) + "func late() {}\n"}
+	assert.Equal(t, []find.Match{{Path: "big.go"}}, search(t, files.FS(), "big.go:614402", find.Options{}).Matches)
+}
+
 func TestWordsInANameAreASubject(t *testing.T) {
 	files := foldertest.Files{"handbook.md": "# Parental leave\n", "pr/checks/list.go": "package checks\n"}
 	for _, query := range []string{"parental leave", "why is gh pr checks slow?"} {

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"iter"
 	"math/bits"
+
+	"github.com/situate-dev/situate/internal/snapshot"
 )
 
 // summary is what is kept of a file's text. It is one string, so that a snapshot can
@@ -85,9 +87,12 @@ func (s summary) definitions() iter.Seq2[int, string] {
 func (s summary) definitionAbove(wanted int) (line int, name string) {
 	for nextLine, nextName := range s.definitions() {
 		if nextLine > wanted {
-			break
+			return line, name
 		}
 		line, name = nextLine, nextName
+	}
+	if s.textBytes() == snapshot.MaxDigested { // the line may be far into what was not read
+		return 0, ""
 	}
 	return line, name
 }
