@@ -1,7 +1,6 @@
 package agentsmd_test
 
 import (
-	"fmt"
 	"io/fs"
 	"strings"
 	"testing"
@@ -9,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
-	"github.com/situate-dev/situate/diag"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/foldertest"
 )
 
@@ -35,15 +34,6 @@ func names(files []agentsmd.File) string {
 	return strings.Join(paths, " ")
 }
 
-// problems returns "code path:line" for each diagnostic, with commas between them.
-func problems(list []diag.Diagnostic) string {
-	var lines []string
-	for _, d := range list {
-		lines = append(lines, fmt.Sprintf("%s %s:%d", d.Code, d.Path, d.Line))
-	}
-	return strings.Join(lines, ", ")
-}
-
 // scenario is a folder with the files and diagnostics that it should give.
 type scenario struct {
 	folder         folder
@@ -57,7 +47,7 @@ func run(t *testing.T, scenarios map[string]scenario) {
 		t.Run(name, func(t *testing.T) {
 			result := s.folder.chain(t, s.opts)
 			require.Equal(t, s.want, names(result.Files()))
-			require.Equal(t, s.problems, problems(result.Diagnostics()))
+			require.Equal(t, s.problems, diagtest.Places(result.Diagnostics()))
 		})
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/diagtest"
 )
 
 func TestWhatIsAnImport(t *testing.T) {
@@ -90,7 +91,7 @@ func TestImportDepth(t *testing.T) {
 	}
 	result := f.chain(t, at())
 	assert.Equal(t, "AGENTS.md 1.md 2.md 3.md 4.md 5.md", names(result.Files()))
-	assert.Equal(t, "limit 5.md:1", problems(result.Diagnostics()))
+	assert.Equal(t, "limit 5.md:1", diagtest.Places(result.Diagnostics()))
 
 	f["AGENTS.md"] = "@1.md @5.md"
 	result = f.chain(t, at())

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/situate-dev/situate/internal/diagtest"
 )
 
 // numbered returns a folder of n files, whose names and contents are formats
@@ -24,7 +26,7 @@ func TestImportLimits(t *testing.T) {
 	f["AGENTS.md"], f["api/AGENTS.md"] = repeat(300, "@%d.md\n"), "@../299.md"
 	result := f.chain(t, at("api"))
 	assert.Len(t, result.Stable.Root, 1+256)
-	assert.Equal(t, "limit AGENTS.md:257", problems(result.Diagnostics()))
+	assert.Equal(t, "limit AGENTS.md:257", diagtest.Places(result.Diagnostics()))
 	assert.Equal(t, "api/AGENTS.md 299.md", names(result.Volatile.Chain), "each half has its own limit")
 
 	run(t, map[string]scenario{
@@ -49,20 +51,20 @@ func TestEveryFileImportsEveryOther(t *testing.T) {
 func TestRuleLimits(t *testing.T) {
 	result := numbered(1002, ".claude/rules/%04d.md", "rule %d").chain(t, at())
 	assert.Len(t, result.Files(), 1000)
-	assert.Equal(t, "limit .claude/rules/1000.md:0", problems(result.Diagnostics()))
+	assert.Equal(t, "limit .claude/rules/1000.md:0", diagtest.Places(result.Diagnostics()))
 
 	result = numbered(50, ".claude/rules/%02d.md", ruleFile("paths: "+strings.Repeat("{a,b}", 8), "rule %d")).chain(t,
 		at("aaaaaaaa"))
 	assert.Len(t, result.Volatile.Rules, 40)
-	assert.Equal(t, "limit .claude/rules/40.md:0", problems(result.Diagnostics()))
+	assert.Equal(t, "limit .claude/rules/40.md:0", diagtest.Places(result.Diagnostics()))
 
 	result = numbered(20, ".claude/rules/%02d.md", ruleFile("a: "+strings.Repeat("x", 60_000), "rule %d")).chain(t,
 		at())
-	assert.Equal(t, "limit .claude/rules/18.md:0", problems(result.Diagnostics()))
+	assert.Equal(t, "limit .claude/rules/18.md:0", diagtest.Places(result.Diagnostics()))
 
 	result = folder{".claude/rules/1/2/3/4/5/6/7/r.md": "a", ".claude/rules/1/2/3/4/5/6/7/8/r.md": "b"}.chain(t, at())
 	assert.Len(t, result.Files(), 1)
-	assert.Equal(t, "limit .claude/rules/1/2/3/4/5/6/7/8:0", problems(result.Diagnostics()))
+	assert.Equal(t, "limit .claude/rules/1/2/3/4/5/6/7/8:0", diagtest.Places(result.Diagnostics()))
 }
 
 func TestRuleLimitsSpanPackages(t *testing.T) {
@@ -82,7 +84,7 @@ func TestCostlyGlobCostsOnlyItsRule(t *testing.T) {
 	paths := strings.Fields(repeat(100, strings.Repeat("a", 2000)+"%d ") + "last")
 	result := f.chain(t, at(paths...))
 	assert.Equal(t, claude, names(result.Files()))
-	assert.Equal(t, "limit "+apc+":0", problems(result.Diagnostics()))
+	assert.Equal(t, "limit "+apc+":0", diagtest.Places(result.Diagnostics()))
 }
 
 func TestPathLimits(t *testing.T) {
@@ -102,7 +104,7 @@ func TestLimitOnBytesRead(t *testing.T) {
 	result := f.chain(t, at())
 	assert.Equal(t, ".claude/rules/0.md", names(result.Files()))
 	assert.Equal(t, "cut .claude/rules/0.md:1, overridden .claude/rules/1.md:0, overridden .claude/rules/2.md:0, "+
-		"overridden .claude/rules/3.md:0, limit .claude/rules/last.md:0", problems(result.Diagnostics()))
+		"overridden .claude/rules/3.md:0, limit .claude/rules/last.md:0", diagtest.Places(result.Diagnostics()))
 }
 
 func FuzzChain(f *testing.F) {

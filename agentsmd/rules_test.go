@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/sharedtest"
 )
 
@@ -120,7 +121,7 @@ func TestGlobs(t *testing.T) {
 func TestUnsupportedGlobIsNamed(t *testing.T) {
 	for _, glob := range []string{"!(a)/!(b)", "@(a|@(b|c))", "v{a..c}/**", "v{1..999}", "a[[:graph:]]", `"src\test"`} {
 		result := folder{claude: ruleFile("paths: "+glob, "body")}.chain(t, at("x"))
-		assert.Equal(t, "malformed "+claude+":2", problems(result.Stable.Diagnostics), glob)
+		assert.Equal(t, "malformed "+claude+":2", diagtest.Places(result.Stable.Diagnostics), glob)
 	}
 }
 
@@ -135,7 +136,7 @@ func TestMalformedRuleCostsOnlyItself(t *testing.T) {
 	}.chain(t, at("x"))
 	assert.Equal(t, ".apc/rules/f.md", names(result.Files()))
 	assert.Equal(t, "malformed .apc/rules/a.md:1, malformed .apc/rules/b.md:3, malformed .apc/rules/c.md:2, "+
-		"limit .apc/rules/d.md:2, limit .apc/rules/e.md:2", problems(result.Stable.Diagnostics))
+		"limit .apc/rules/d.md:2, limit .apc/rules/e.md:2", diagtest.Places(result.Stable.Diagnostics))
 	for _, d := range result.Diagnostics() {
 		assert.True(t, d.Skipped)
 	}

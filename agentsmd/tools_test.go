@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/formats"
 )
 
@@ -195,7 +196,7 @@ func TestIgnoreFilesHideImportsButNoInstructions(t *testing.T) {
 			"private.md": "hidden", "link": "-> private.md", "open.txt": "open",
 		}.chain(t, at("p"))
 		assert.Equal(t, "AGENTS.md open.txt "+claude+" p/CLAUDE.md", names(result.Files()), name)
-		assert.Equal(t, "refused link:0, refused private.md:0", problems(result.Diagnostics()), name)
+		assert.Equal(t, "refused link:0, refused private.md:0", diagtest.Places(result.Diagnostics()), name)
 		assert.Contains(t, causes(result), name+" hides")
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/agentsmd"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/foldertest"
 )
 
@@ -24,7 +25,7 @@ func TestFIFODoesNotHang(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "CLAUDE.md .claude/rules/a.md", names(result.Files()))
 	assert.Equal(t, "not-regular .claude/rules/b.md:0, not-regular AGENTS.md:0, not-regular pipe:0",
-		problems(result.Diagnostics()))
+		diagtest.Places(result.Diagnostics()))
 }
 
 func TestUnreadableFolderCostsOnlyItself(t *testing.T) {
@@ -34,5 +35,5 @@ func TestUnreadableFolderCostsOnlyItself(t *testing.T) {
 	result, err := agentsmd.Chain(t.Context(), os.DirFS(dir), at("locked/a/x.go", "open"))
 	require.NoError(t, err)
 	assert.Equal(t, "open/AGENTS.md", names(result.Files()))
-	assert.Equal(t, "unreadable locked:0", problems(result.Diagnostics()))
+	assert.Equal(t, "unreadable locked:0", diagtest.Places(result.Diagnostics()))
 }

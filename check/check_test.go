@@ -3,7 +3,6 @@ package check_test
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/situate-dev/situate/check"
-	"github.com/situate-dev/situate/diag"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/foldertest"
 )
 
@@ -25,15 +24,6 @@ func run(t *testing.T, dir string, opts check.Options) *check.Report {
 	return report
 }
 
-// places returns "code path:line" for each diagnostic, with commas between them.
-func places(list []diag.Diagnostic) string {
-	var all []string
-	for _, d := range list {
-		all = append(all, fmt.Sprintf("%s %s:%d", d.Code, d.Path, d.Line))
-	}
-	return strings.Join(all, ", ")
-}
-
 // scenario is a folder with the faults that it has.
 type scenario struct {
 	files  files
@@ -44,7 +34,7 @@ func runAll(t *testing.T, scenarios map[string]scenario) {
 	t.Helper()
 	for name, s := range scenarios {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, s.faults, places(run(t, s.files.Dir(t), check.Options{}).Faults))
+			assert.Equal(t, s.faults, diagtest.Places(run(t, s.files.Dir(t), check.Options{}).Faults))
 		})
 	}
 }
@@ -83,7 +73,8 @@ func TestWhatIsNotTheRepositorysOwnIsPassedOver(t *testing.T) {
 	dir := f.Dir(t)
 	assert.Empty(t, run(t, dir, check.Options{}).Faults)
 	for _, asked := range []string{"out", "x/testdata/a", "sub/a"} {
-		assert.Equal(t, "binary AGENTS.md:0", places(run(t, filepath.Join(dir, asked), check.Options{}).Faults), asked)
+		report := run(t, filepath.Join(dir, asked), check.Options{})
+		assert.Equal(t, "binary AGENTS.md:0", diagtest.Places(report.Faults), asked)
 	}
 }
 
@@ -100,7 +91,7 @@ func TestMissingImports(t *testing.T) {
 	} {
 		dir := files{"AGENTS.md": "Title\n" + text, "docs/here.md": "here", ".gitignore": "mine.md"}.Dir(t)
 		want := map[bool]string{true: "missing AGENTS.md:2"}[isFault]
-		assert.Equal(t, want, places(run(t, dir, check.Options{}).Faults), text)
+		assert.Equal(t, want, diagtest.Places(run(t, dir, check.Options{}).Faults), text)
 	}
 	runAll(t, map[string]scenario{
 		"in an import":     {files{"AGENTS.md": "@a.md", "a.md": "@b.md"}, "missing a.md:1"},
@@ -137,7 +128,7 @@ func TestGlobsThatMatchNothing(t *testing.T) {
 		report := run(t, files{
 			rule: withKeys("paths: "+globs, "r"), "p/src/api/a.go": "", "top/a.go": "", ".gitignore": "dist/\n*.gen.ts",
 		}.Dir(t), check.Options{})
-		found := map[string]string{"fault": places(report.Faults), "note": places(report.Notes)}
+		found := map[string]string{"fault": diagtest.Places(report.Faults), "note": diagtest.Places(report.Notes)}
 		expected := map[string]string{"fault": "", "note": ""}
 		if want != "" {
 			expected[want] = "missing " + rule + ":2"
@@ -176,7 +167,7 @@ func TestLimitsOfTheFormats(t *testing.T) {
 		}.Dir(t), check.Options{})
 		want := "limit " + agent + ":4, limit " + windsurf + ":4, limit " + skill + ":2, limit " + skill + ":3, " +
 			"limit " + skill + ":4, limit p/AGENTS.md:3"
-		assert.Equal(t, strings.Repeat(want, over), places(report.Faults))
+		assert.Equal(t, strings.Repeat(want, over), diagtest.Places(report.Faults))
 	}
 	large := strings.Repeat("a", 40_000)
 	runAll(t, map[string]scenario{
@@ -225,7 +216,8 @@ func TestCredentials(t *testing.T) {
 			`{"rowKey": "550e8400-e29b-41d4-a716-446655440000"} postgres://user:password@localhost/db`,
 	}.Dir(t), check.Options{})
 	assert.Equal(t, "exposed .claude/agents/a.md:2, exposed .claude/skills/s/SKILL.md:4, exposed AGENTS.md:2, "+
-		"exposed AGENTS.md:4, missing AGENTS.md:4, exposed docs/a.md:2, exposed p/.mcp.json:2", places(report.Faults))
+		"exposed AGENTS.md:4, missing AGENTS.md:4, exposed docs/a.md:2, exposed p/.mcp.json:2",
+		diagtest.Places(report.Faults))
 	whole, err := json.Marshal(report)
 	require.NoError(t, err)
 	assert.NotContains(t, string(whole), token)
@@ -236,7 +228,7 @@ func TestAProjectsSecretIsACredential(t *testing.T) {
 	report := run(t, files{
 		"p/.a0proj/secrets.env": "DEPLOY=plain-words-only\nMODE=true", "p/q/AGENTS.md": "true\n@plain-words-only.md",
 	}.Dir(t), check.Options{})
-	require.Equal(t, "exposed p/q/AGENTS.md:2, missing p/q/AGENTS.md:2", places(report.Faults))
+	require.Equal(t, "exposed p/q/AGENTS.md:2, missing p/q/AGENTS.md:2", diagtest.Places(report.Faults))
 	assert.Contains(t, report.Faults[1].Cause, "@***.md")
 }
 
@@ -296,7 +288,7 @@ func TestFromAPackage(t *testing.T) {
 		"api/.agents/skills/s/SKILL.md": withKeys("description: d", "s"), "api/skill/SKILL.md": "s",
 	}.Dir(t)
 	report := run(t, filepath.Join(dir, "api"), check.Options{})
-	assert.Equal(t, "missing ../AGENTS.md:1, binary v2/AGENTS.md:0", places(report.Faults))
+	assert.Equal(t, "missing ../AGENTS.md:1, binary v2/AGENTS.md:0", diagtest.Places(report.Faults))
 	assert.Equal(t, []check.File{
 		{Path: "../.claude/rules/web.md", Kind: check.Rule, Folder: ".."},
 		{Path: "../.mcp.json", Kind: check.Server, Folder: ".."},
@@ -308,13 +300,14 @@ func TestFromAPackage(t *testing.T) {
 	}, report.Files)
 
 	report = run(t, filepath.Join(dir, "api"), check.Options{WholeRepository: true})
-	assert.Contains(t, places(report.Faults), "binary ../web/AGENTS.md:0")
+	assert.Contains(t, diagtest.Places(report.Faults), "binary ../web/AGENTS.md:0")
 }
 
 func TestOptions(t *testing.T) {
 	dir := files{"a/BOT.md": "@x.md", "b/AGENTS.md": "@x.md", "b2/c/AGENTS.md": "@x.md"}.Dir(t)
-	assert.Equal(t, "missing a/BOT.md:1", places(run(t, dir, check.Options{Names: []string{"BOT.md"}}).Faults))
-	assert.Equal(t, "missing b2/c/AGENTS.md:1", places(run(t, dir, check.Options{Skip: []string{"./b/"}}).Faults))
+	assert.Equal(t, "missing a/BOT.md:1", diagtest.Places(run(t, dir, check.Options{Names: []string{"BOT.md"}}).Faults))
+	assert.Equal(t, "missing b2/c/AGENTS.md:1",
+		diagtest.Places(run(t, dir, check.Options{Skip: []string{"./b/"}}).Faults))
 	assert.Empty(t, run(t, dir, check.Options{Skip: []string{"**/AGENTS.md"}}).Files)
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/situate-dev/situate/diag"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/layer"
 	"github.com/situate-dev/situate/internal/sharedtest"
 	"github.com/situate-dev/situate/project"
@@ -53,8 +53,7 @@ func (f folderOf) loadWith(tb testing.TB, opts project.Options) *project.Project
 
 // problemsOf returns "code path:line" for each diagnostic.
 func problemsOf(p *project.Project) []string {
-	return eachOf(p.Diagnostics,
-		func(d diag.Diagnostic) string { return fmt.Sprintf("%s %s:%d", d.Code, d.Path, d.Line) })
+	return eachOf(p.Diagnostics, diagtest.Place)
 }
 
 func eachOf[T any](list []T, text func(T) string) (texts []string) {

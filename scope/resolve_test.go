@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/situate-dev/situate/diag"
+	"github.com/situate-dev/situate/internal/diagtest"
 	"github.com/situate-dev/situate/internal/sharedtest"
 	"github.com/situate-dev/situate/project"
 	"github.com/situate-dev/situate/scope"
@@ -47,8 +47,7 @@ func pendingNames(r *scope.Resolved) []string {
 }
 
 func problems(r *scope.Resolved) []string {
-	return each(r.Diagnostics(),
-		func(d diag.Diagnostic) string { return fmt.Sprintf("%s %s:%d", d.Code, d.Path, d.Line) })
+	return each(r.Diagnostics(), diagtest.Place)
 }
 
 func TestNothingResolvesToNothing(t *testing.T) {
