@@ -33,7 +33,7 @@ func (h *Host) addKnowledgeGrants(ctx context.Context, p store.Project, request 
 // register as they are, or through [projectctx.Conversation.Guard].
 func (h *Host) RecallTools(chatID string) []projectctx.Tool {
 	return recall.Tools(func(ctx context.Context) (recall.Sources, error) {
-		ready, err := h.prepareChat(ctx, chatID)
+		ready, err := h.preparedChat(ctx, chatID)
 		if err != nil {
 			return recall.Sources{}, err
 		}

@@ -33,7 +33,7 @@ func setupFind(flags *flag.FlagSet) action {
 			return err
 		}
 		if *asJSON {
-			return printJSON(c.out, append([]find.Match{}, matches...))
+			return printList(c, matches)
 		}
 		for _, match := range matches {
 			line := oneline.Quote(match.Path)

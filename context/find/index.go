@@ -2,15 +2,12 @@ package find
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
-	"sync/atomic"
 
 	"github.com/situate-dev/situate/diag"
 	"github.com/situate-dev/situate/internal/diags"
 	"github.com/situate-dev/situate/internal/limit"
-	"github.com/situate-dev/situate/internal/parallel"
 	"github.com/situate-dev/situate/internal/snapshot"
 	"github.com/situate-dev/situate/internal/walk"
 )
@@ -89,22 +86,8 @@ func buildIndex(ctx context.Context, view *snapshot.View, plan *readingPlan) (*f
 
 // readAhead reads batches on all cores, until about where the limit on text is reached.
 func readAhead(ctx context.Context, view *snapshot.View, batches []*snapshot.Cell[*readBatch]) error {
-	enough := errors.New("enough")
-	var textBytes atomic.Int64
-	err := parallel.Each(ctx, len(batches), func(i int) error {
-		batch, err := batches[i].Peek(ctx, view)
-		if err != nil {
-			return err
-		}
-		if total := textBytes.Add(int64(batch.textBytes)); !textLimit.Fits(int(total)) {
-			return enough
-		}
-		return nil
-	})
-	if errors.Is(err, enough) {
-		return nil
-	}
-	return err
+	text := textLimit
+	return walk.PrepareUntil(ctx, view, batches, func(batch *readBatch) bool { return !text.Add(batch.textBytes) })
 }
 
 // forQuery returns the files to rank, and the diagnostics. In a folder past the limits,

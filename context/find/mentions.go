@@ -41,8 +41,9 @@ func mentionedPaths(text string) []mention {
 		if !endsName {
 			continue
 		}
-		name := strings.TrimRight(tailOf(text[:end]), ".") // less a full stop
-		start := end - len(tailOf(text[:end]))
+		tail := tailOf(text[:end])
+		start := end - len(tail)
+		name := strings.TrimRight(tail, ".") // less a full stop
 		if strings.Contains(name, ".") || name != "" && strings.HasSuffix(text[:start], "/") {
 			mentions = append(mentions, mention{text[:start+len(name)], lineNumberAt(text[end:])})
 		}

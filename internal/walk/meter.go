@@ -123,10 +123,21 @@ func Get[T Metered](ctx context.Context, v *snapshot.View, m *Meter, cells []*sn
 // computeAhead brings cells up to date on all cores, until about where a meter
 // that has spent so much would stop.
 func computeAhead[T Metered](ctx context.Context, v *snapshot.View, spent walkCost, cells []*snapshot.Cell[T]) error {
-	enough := errors.New("enough")
 	if spent.excess() != "" {
 		return nil
 	}
+	return PrepareUntil(ctx, v, cells, func(value T) bool {
+		spent.add(value.spent())
+		return spent.excess() != ""
+	})
+}
+
+// PrepareUntil is [Prepare], but starts no more cells once isEnough is true of a value.
+// It calls that for one value at a time, in no fixed order.
+func PrepareUntil[T any](
+	ctx context.Context, v *snapshot.View, cells []*snapshot.Cell[T], isEnough func(T) bool,
+) error {
+	enough := errors.New("enough")
 	var mu sync.Mutex
 	err := parallel.Each(ctx, len(cells), func(i int) error {
 		value, err := cells[i].Peek(ctx, v)
@@ -135,7 +146,7 @@ func computeAhead[T Metered](ctx context.Context, v *snapshot.View, spent walkCo
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		if spent.add(value.spent()); spent.excess() != "" {
+		if isEnough(value) {
 			return enough
 		}
 		return nil

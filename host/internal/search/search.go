@@ -37,7 +37,7 @@ type Searcher struct {
 
 	threshold atomic.Pointer[modelThreshold]
 	corpora   recent.Cache[corpus]
-	spare     sync.Pool // of *ranking, for its arrays
+	spare     sync.Pool // of *keywordSearch, for its arrays
 }
 
 // NewIndex returns an index that searches by meaning too, unless embedder is nil.
