@@ -6,7 +6,9 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -107,6 +109,50 @@ func TestWhatAQueryKeepsIsSmallAndCounts(t *testing.T) {
 	held, counted := int64(heapInUse())-int64(heapBefore), b.CacheSize()-countedBefore
 	assert.Less(t, held, textBytes/4)
 	assert.InEpsilon(t, held, counted, 0.25)
+}
+
+// openCounter counts the opens of one file. Listing and measuring do not pass through it.
+type openCounter struct {
+	fstest.MapFS
+	name  string
+	opens *atomic.Int32
+}
+
+func (c openCounter) Open(name string) (fs.File, error) {
+	if name == c.name {
+		c.opens.Add(1)
+	}
+	return c.MapFS.Open(name)
+}
+
+func TestNoSourceIsReadUntilThereIsAQuery(t *testing.T) {
+	files := openCounter{uploader.FS(), "api/upload.go", new(atomic.Int32)}
+	b, req := openBuilder(t, projectctx.Options{}), projectctx.Request{FS: files, Paths: []string{"api/upload.go"}}
+	assert.Contains(t, turnOf(t, b, req).Text(), "upload.go")
+	assert.Zero(t, files.opens.Load())
+
+	req.Query = "retry the upload"
+	turnOf(t, b, req)
+	assert.EqualValues(t, 1, files.opens.Load())
+}
+
+// Each query has fewer batches of files than the last, and the rest must not keep their old lists.
+func TestAShrinkingFolderLeavesLittleBehind(t *testing.T) {
+	skipIfShort(t)
+	const count, step = 3200, 32
+	files := foldertest.Files{}
+	for i := range count {
+		files[fmt.Sprintf("d%03d/f%d.go", i/step, i)] = "walrus"
+	}
+	b, req := openBuilder(t, projectctx.Options{}), projectctx.Request{Dir: files.Dir(t), Query: "walrus"}
+	turnOf(t, b, req)
+	before := heapInUse()
+	for folder := range count/step - 1 {
+		require.NoError(t, os.RemoveAll(filepath.Join(req.Dir, fmt.Sprintf("d%03d", folder))))
+		_, err := b.Find(t.Context(), req, 0)
+		require.NoError(t, err)
+	}
+	assert.Less(t, heapInUse(), before+1<<20)
 }
 
 func TestWarmFindEqualsNew(t *testing.T) {

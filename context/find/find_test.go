@@ -243,6 +243,15 @@ func TestItSeesOnlyWhatTheMapMaySee(t *testing.T) {
 	}
 }
 
+func TestWhatPeopleDoNotWriteIsFoundByItsPathAlone(t *testing.T) {
+	files := foldertest.Files{}
+	for _, path := range []string{"vendor/tusk.go", "testdata/tusk.txt", "tusk.pb.go", "tusk.lock"} {
+		files[path] = "walrus"
+	}
+	assert.Empty(t, search(t, files.FS(), "walrus", find.Options{}).Matches)
+	assert.Len(t, search(t, files.FS(), "tusk", find.Options{}).Matches, len(files))
+}
+
 func TestAnUnreadableFileIsFoundByItsPath(t *testing.T) {
 	foldertest.SkipIfRoot(t)
 	dir := foldertest.Files{"walrus.go": "text"}.Dir(t)

@@ -49,7 +49,7 @@ func newReadingPlan(view *snapshot.View, walked *walk.Walked[*listedFolder]) *re
 	}
 	plan := &readingPlan{files: slices.Concat(append(byKind, neverRead)...), problems: walked.Diagnostics}
 	plan.readable = len(plan.files) - len(neverRead)
-	const bytesPerFile = 8
+	const bytesPerFile = 16 // in files, and in its batch
 	view.Weigh(bytesPerFile * len(plan.files))
 
 	planned := fileLimit
@@ -57,13 +57,20 @@ func newReadingPlan(view *snapshot.View, walked *walk.Walked[*listedFolder]) *re
 		if !planned.Add(len(files)) {
 			break
 		}
-		type batchKey int
-		read := func(ctx context.Context, view *snapshot.View) (*readBatch, error) {
-			return readFiles(ctx, view, files)
-		}
-		plan.batches = append(plan.batches, snapshot.LatestCell(view, batchKey(len(plan.batches)), plan, nil, read))
+		plan.batches = append(plan.batches, batchCell(view, len(plan.batches), files))
 	}
 	return plan
+}
+
+// batchCell takes the place of an earlier plan's batch of that number. If a later plan has
+// fewer batches, this one stays, so it copies its files and holds nothing else of its plan.
+func batchCell(view *snapshot.View, number int, files []*listedFile) *snapshot.Cell[*readBatch] {
+	type batchKey int
+	own := slices.Clone(files)
+	read := func(ctx context.Context, view *snapshot.View) (*readBatch, error) {
+		return readFiles(ctx, view, own)
+	}
+	return snapshot.LatestCell(view, batchKey(number), &own, nil, read)
 }
 
 // readBatch is what came of reading some files.
