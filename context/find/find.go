@@ -47,7 +47,7 @@ type Options struct {
 type Match struct {
 	Path string `json:"path"` // slash path, relative to the folder
 	// Line and Name are those of the definition, or the heading, that has most of the
-	// query, or that holds a line which the query gives. Line is 0 if there is none.
+	// query, or the last one up to a line that the query gives. Line is 0 if there is none.
 	Line int    `json:"line,omitempty"`
 	Name string `json:"name,omitempty"`
 }
