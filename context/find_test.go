@@ -1,6 +1,7 @@
 package projectctx_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -111,29 +112,68 @@ func TestWhatAQueryKeepsIsSmallAndCounts(t *testing.T) {
 	assert.InEpsilon(t, held, counted, 0.25)
 }
 
-// openCounter counts the opens of one file. Listing and measuring do not pass through it.
-type openCounter struct {
+// hookedFS calls onOpen when one file is opened. Listing and measuring do not pass through it.
+type hookedFS struct {
 	fstest.MapFS
-	name  string
-	opens *atomic.Int32
+	name   string
+	onOpen func()
 }
 
-func (c openCounter) Open(name string) (fs.File, error) {
-	if name == c.name {
-		c.opens.Add(1)
+func (h hookedFS) Open(name string) (fs.File, error) {
+	if name == h.name {
+		h.onOpen()
 	}
-	return c.MapFS.Open(name)
+	return h.MapFS.Open(name)
 }
 
 func TestNoSourceIsReadUntilThereIsAQuery(t *testing.T) {
-	files := openCounter{uploader.FS(), "api/upload.go", new(atomic.Int32)}
+	var opens atomic.Int32
+	files := hookedFS{uploader.FS(), "api/upload.go", func() { opens.Add(1) }}
 	b, req := openBuilder(t, projectctx.Options{}), projectctx.Request{FS: files, Paths: []string{"api/upload.go"}}
 	assert.Contains(t, turnOf(t, b, req).Text(), "upload.go")
-	assert.Zero(t, files.opens.Load())
+	assert.Zero(t, opens.Load())
 
 	req.Query = "retry the upload"
 	turnOf(t, b, req)
-	assert.EqualValues(t, 1, files.opens.Load())
+	assert.EqualValues(t, 1, opens.Load())
+}
+
+func TestCancellingAQueryDoesNotWaitForARead(t *testing.T) {
+	b := openBuilder(t, projectctx.Options{})
+	stuckRequest := func() (context.Context, projectctx.Request) {
+		ctx, cancel := context.WithCancel(t.Context())
+		files := hookedFS{uploader.FS(), "api/upload.go", func() {
+			cancel()
+			<-t.Context().Done() // the read lasts as long as the test
+		}}
+		return ctx, projectctx.Request{FS: files, Query: "retry the upload"}
+	}
+	ctx, req := stuckRequest()
+	_, err := b.Find(ctx, req, 0)
+	require.ErrorIs(t, err, context.Canceled)
+
+	ctx, req = stuckRequest()
+	_, err = b.Build(ctx, req)
+	require.ErrorIs(t, err, context.Canceled)
+}
+
+func TestAQueryRunsNoGitAndWritesNoFile(t *testing.T) {
+	req := projectctx.Request{Dir: uploader.Dir(t), Query: "retry the upload"}
+	foldertest.Commit(t, req.Dir, "first")
+	before := foldertest.Read(t, req.Dir)
+	// This git leaves a file behind, in the folder that also stands for the home and temporary ones.
+	outside := t.TempDir()
+	git := filepath.Join(outside, "git")
+	require.NoError(t, os.WriteFile(git, []byte("#!/bin/sh\n: > \"$0.ran\"\n"), 0o700))
+	for _, name := range []string{"PATH", "HOME", "TMPDIR", "XDG_CACHE_HOME"} {
+		t.Setenv(name, outside)
+	}
+
+	matches, err := openBuilder(t, projectctx.Options{}).Find(t.Context(), req, 0)
+	require.NoError(t, err)
+	assert.NotEmpty(t, matches)
+	assert.Equal(t, before, foldertest.Read(t, req.Dir))
+	assert.Len(t, foldertest.Read(t, outside), 1)
 }
 
 // Each query has fewer batches of files than the last, and the rest must not keep their old lists.
