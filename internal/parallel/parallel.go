@@ -48,3 +48,14 @@ func Each(ctx context.Context, n int, do func(i int) error) error {
 	}
 	return ctx.Err()
 }
+
+// EachChunk is [Each] for a list in chunks of at most size. It gives do a chunk and
+// the place in the list where that starts.
+func EachChunk[T any](ctx context.Context, list []T, size int, do func(start int, chunk []T) error) error {
+	chunks := (len(list) + size - 1) / size
+	return Each(ctx, chunks, func(i int) error {
+		start := i * size
+		end := min(start+size, len(list))
+		return do(start, list[start:end])
+	})
+}

@@ -42,13 +42,12 @@ func (v *View) Digests(ctx context.Context, names []string, digest Digest) ([]Di
 	s.mu.Unlock()
 
 	results := make([]Digested, len(names))
-	rows := (len(names) + DigestsInARow - 1) / DigestsInARow
-	err := parallel.Each(ctx, rows, func(row int) error {
-		for i := row * DigestsInARow; i < min(len(names), (row+1)*DigestsInARow); i++ {
-			if _, err := sources[i].update(ctx, s); err != nil {
+	err := parallel.EachChunk(ctx, sources, DigestsInARow, func(start int, row []*pathSource) error {
+		for i, src := range row {
+			if _, err := src.update(ctx, s); err != nil {
 				return err
 			}
-			results[i] = Digested{sources[i].content.data, sources[i].content.err}
+			results[start+i] = Digested{src.content.data, src.content.err}
 		}
 		return nil
 	})

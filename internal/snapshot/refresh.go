@@ -50,15 +50,15 @@ func (s *Snapshot) runPolls(ctx context.Context, polls []poll) (moved []*pathSou
 
 func pollInside(ctx context.Context, dir string, polls []poll) (moved []*pathSource, err error) {
 	var mu sync.Mutex
-	const batch = 256
-	err = parallel.Each(ctx, (len(polls)+batch-1)/batch, func(i int) error {
+	const batchSize = 256
+	err = parallel.EachChunk(ctx, polls, batchSize, func(_ int, batch []poll) error {
 		// A descriptor per batch, as threads that share one contend for it.
 		folder, err := openForPolls(dir)
 		if err != nil {
 			return err
 		}
 		defer folder.close()
-		for _, p := range polls[i*batch : min(len(polls), (i+1)*batch)] {
+		for _, p := range batch {
 			if !p.holds(folder.stat(p.source.path)) {
 				mu.Lock()
 				moved = append(moved, p.source)
