@@ -60,13 +60,14 @@ func (h *Host) checkFolders(ready *preparedRequest) error {
 // chatFinder returns a chat and its project.
 type chatFinder func(*store.Tx) (store.Chat, store.Project, error)
 
-// preparedChat is prepareChat, but runs no query while nothing has changed.
+// preparedChat returns the request of a chat's turns. It runs no query while nothing has changed.
 func (h *Host) preparedChat(ctx context.Context, id string) (*preparedRequest, error) {
 	last := h.prepared.Keep(id)
 	if last != nil && h.isCurrent(last) {
 		return last, nil
 	}
-	fresh, err := h.prepareChat(ctx, id)
+	findChat := func(tx *store.Tx) (store.Chat, store.Project, error) { return h.chats.Get(ctx, tx, id) }
+	fresh, err := h.prepare(ctx, findChat)
 	if err != nil {
 		return nil, err
 	}
@@ -75,10 +76,6 @@ func (h *Host) preparedChat(ctx context.Context, id string) (*preparedRequest, e
 	}
 	h.prepared.Put(id, fresh)
 	return fresh, nil
-}
-
-func (h *Host) prepareChat(ctx context.Context, id string) (*preparedRequest, error) {
-	return h.prepare(ctx, func(tx *store.Tx) (store.Chat, store.Project, error) { return h.chats.Get(ctx, tx, id) })
 }
 
 // prepareProject prepares the request that a new chat in a project would have.

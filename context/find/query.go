@@ -25,9 +25,8 @@ type parsedQuery struct {
 	leadWords []string
 }
 
-// queryTerm is one term of a query, and how the query has it.
+// queryTerm says how a query has one of its terms.
 type queryTerm struct {
-	term      term
 	form      termForm // the strongest
 	count     int
 	wordCount int  // of a wholeName
@@ -164,7 +163,7 @@ func (q *parsedQuery) add(t term, form termForm, inLead bool) int {
 		}
 		place = len(q.terms)
 		q.places.add(t)
-		q.terms = append(q.terms, queryTerm{term: t, form: form})
+		q.terms = append(q.terms, queryTerm{form: form})
 	}
 	added := &q.terms[place]
 	added.count++
