@@ -31,16 +31,35 @@ func countPlainly(text string) (counts map[term]termUsage, identifiers int) {
 	return counts, identifiers
 }
 
-func requirePlainCounts(t *testing.T, text string, made summary) {
-	t.Helper()
+func countsIn(made summary) map[term]termUsage {
 	counts := map[term]termUsage{}
 	for list := made.terms(); list != ""; list = list.rest() {
 		counts[list.first()] = made.usageOfFirst(list) & countBits
 	}
+	return counts
+}
+
+func requirePlainCounts(t *testing.T, text string, made summary) {
+	t.Helper()
+	counts := countsIn(made)
 	wantCounts, wantIdentifiers := countPlainly(text)
 	require.Equal(t, wantCounts, counts)
 	require.Len(t, counts, made.termCount(), "each term is there once")
 	require.Equal(t, wantIdentifiers, made.identifiers())
+}
+
+// requireOwnNames checks that a text, taken as a query, finds each of its names in its summary.
+func requireOwnNames(t *testing.T, text string, made summary) {
+	t.Helper()
+	if isReadWhole := isASCII(text) && len(text) < maxQueryBytes && !strings.Contains(text, "<!--"); !isReadWhole {
+		return
+	}
+	counts, query := countsIn(made), parseQuery(text)
+	for place, wanted := range query.terms {
+		if wanted.form == wholeName {
+			require.NotZero(t, counts[query.places.terms[place]])
+		}
+	}
 }
 
 // A summary has the counts of its text, and its definitions are on the lines that are named.
@@ -64,6 +83,7 @@ func FuzzSummary(f *testing.F) {
 		for _, name := range []string{"a.go", "a.md"} {
 			made := summary(summarize(name, []byte(text)))
 			requirePlainCounts(t, text, made)
+			requireOwnNames(t, text, made)
 			for line, defined := range made.definitions() {
 				require.Contains(t, lines[line-1], defined)
 			}
