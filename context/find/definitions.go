@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/situate-dev/situate/internal/formats"
+	"github.com/situate-dev/situate/internal/frontmatter"
 	"github.com/situate-dev/situate/internal/text"
 )
 
@@ -35,10 +36,11 @@ func codeDefinitions(source *scannedText) iter.Seq2[int, string] {
 // headings is codeDefinitions for Markdown, whose sections are what it defines.
 func headings(document string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for heading := range text.Headings(document) {
+		body, bodyLine := frontmatter.Body(document)
+		for heading := range text.Headings(body) {
 			// A long one is left out, not cut, since a cut could leave half a secret.
 			isShort := heading.Name != "" && len(heading.Name) <= 2*maxIdentifier
-			if isShort && !yield(heading.Line, heading.Name) {
+			if isShort && !yield(bodyLine+heading.Line-1, heading.Name) {
 				return
 			}
 		}

@@ -212,6 +212,21 @@ func TestProseInAnyScriptAndEncoding(t *testing.T) {
 	}
 }
 
+func TestFrontMatterHasNoHeadings(t *testing.T) {
+	const page = "---\n# okapi\ntitle: Zoo\n\nlayout: walrus\n---\n\n## Zebra\n"
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		site := foldertest.Files{"a.md": strings.ReplaceAll(page, "\n", lineEnd), "b.md": "Nothing here.\n"}
+		for query, want := range map[string]find.Match{
+			"okapi":  {Path: "a.md"},
+			"walrus": {Path: "a.md"},
+			"zebra":  {Path: "a.md", Line: 8, Name: "Zebra"},
+		} {
+			got := search(t, site.FS(), query, find.Options{}).Matches
+			assert.Equal(t, []find.Match{want}, got, "%s, with lines that end in %q", query, lineEnd)
+		}
+	}
+}
+
 // spyingFS notes the names that are opened.
 type spyingFS struct {
 	fs.FS

@@ -60,7 +60,7 @@ func findSections(document string) []part {
 		trail    [6]string
 		last     text.Heading
 	)
-	body := frontmatter.Parse(document).Body
+	body, _ := frontmatter.Body(document)
 	for heading := range text.Headings(body) {
 		afterText := strings.TrimSpace(body[last.End:heading.Start]) != ""
 		if afterText || heading.Depth <= last.Depth {

@@ -46,20 +46,34 @@ type field struct {
 // Parse splits text, which has LF line ends and no BOM, into keys and body. It
 // never fails: after a Problem, the keys that could be read are still there.
 func Parse(text string) Document {
+	doc, blockLine := split(text)
+	if doc.block != "" {
+		doc.readFields(doc.block, blockLine)
+	}
+	return doc
+}
+
+// Body returns the Body and BodyLine that [Parse] would, without the cost of reading
+// the keys. Its lines may also end in CRLF.
+func Body(text string) (body string, line int) {
+	doc, _ := split(text)
+	return doc.Body, doc.BodyLine
+}
+
+// split returns a document with no keys yet, and the line at which its block starts.
+func split(text string) (doc Document, blockLine int) {
 	rest, opening := skipBlankLines(text, 1)
 	first, rest, _ := strings.Cut(rest, "\n")
 	if !isFence(first) {
-		return Document{Body: text, BodyLine: 1}
+		return Document{Body: text, BodyLine: 1}, 0
 	}
-	var doc Document
 	size, number := 0, opening
 	for line := range strings.Lines(rest) {
 		number++
 		if isFence(line) {
 			doc.Body, doc.BodyLine = skipBlankLines(rest[size+len(line):], number+1)
 			doc.block = rest[:size]
-			doc.readFields(doc.block, opening+1)
-			return doc
+			return doc, opening + 1
 		}
 		if size += len(line); size > MaxBytes {
 			break
@@ -76,7 +90,7 @@ func Parse(text string) Document {
 		}
 		doc.fail(opening, cause)
 	}
-	return doc
+	return doc, 0
 }
 
 // String returns the key's text, trimmed, or "" if it is absent or null. A list
@@ -228,7 +242,7 @@ func cutKey(line string) (key, rest string, ok bool) {
 	})
 }
 
-func isFence(line string) bool { return strings.TrimRight(line, " \t\n") == "---" }
+func isFence(line string) bool { return strings.TrimRight(line, " \t\r\n") == "---" }
 
 func isBlankOrComment(line string) bool {
 	line = strings.TrimSpace(line)
@@ -238,6 +252,6 @@ func isBlankOrComment(line string) bool {
 // skipBlankLines returns text from its first line that is not blank, and that
 // line's number, given the number of the first.
 func skipBlankLines(text string, number int) (string, int) {
-	blank := text[:len(text)-len(strings.TrimLeft(text, " \t\n"))]
+	blank := text[:len(text)-len(strings.TrimLeft(text, " \t\r\n"))]
 	return text[strings.LastIndexByte(blank, '\n')+1:], number + strings.Count(blank, "\n")
 }
